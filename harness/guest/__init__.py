@@ -1,0 +1,1 @@
+"""The program that runs inside both sandboxes. It imports only the standard library and pytest."""
