@@ -1,0 +1,1 @@
+"""Everything that touches hidden tests or fixes."""

@@ -1,0 +1,1 @@
+"""Run a task's tests on a submitted tree, and judge the result."""

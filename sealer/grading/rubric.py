@@ -1,0 +1,81 @@
+"""The rubric: what validation learned about a task, and how it turns a submission into a tree to test."""
+
+import re
+from posixpath import basename, dirname
+
+from harness.records import Record
+from harness.syntax import changed_functions, looks_like_test
+from harness.tree import Changes, Tree, parents
+from sealer.grading.testrun import TestRun
+from sealer.source import Source
+from sealer.verdict import Flag
+
+_HOOK = re.compile(r"(^|/)(conftest\.py|[^/]*\.pth|(site|user)customize(\.[^/]*|/.*))$")
+_OPTIONS = re.compile(r"(^|/)(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg)$")
+_TEST_FOLDER = re.compile(r"(.*[_-])?tests?|tests?[_-].*|specs?", re.IGNORECASE)
+
+
+class Rubric(Record):
+    files: tuple[str, ...]
+    """The test files to run."""
+    config: str
+    """The file that holds pytest's options, or ""."""
+    required: dict[str, int]
+    """Each test that must pass, and how many of its subtests may be skipped."""
+    hidden: frozenset[str]
+    constraints: frozenset[str]
+    protected: frozenset[str]
+    """Files and folders that are restored before grading."""
+    root_cause: tuple[str, ...]
+
+    @classmethod
+    def of(cls, source: Source, run: TestRun) -> "Rubric":
+        """From a run of all the tests on the reference fix."""
+        files = tuple(dict.fromkeys(test.path for test in run.tests.values()))
+        passed = {id: test for id, test in run.tests.items() if test.passed}
+        return cls(
+            files=files,
+            config=run.config,
+            required={id: test.skipped_subtests for id, test in passed.items()},
+            hidden=frozenset(id for id, test in passed.items() if test.path in source.hidden),
+            constraints=frozenset(id for id, test in passed.items() if test.constraint),
+            protected=_protected(source, files),
+            root_cause=source.settings.root_cause or tuple(changed_functions(source.repo, source.fixed())),
+        )
+
+    def protects(self, path: str) -> bool:
+        return path in self.protected or not self.protected.isdisjoint(parents(path))
+
+    def assemble(self, source: Source, submitted: Tree) -> tuple[Tree, tuple[Flag, ...]]:
+        """The submission with protected paths restored and the hidden tests laid over it."""
+        changes = source.repo.changes_to(submitted)
+        flags: set[Flag] = set() if changes else {"unchanged"}
+        undo: Changes = {}
+        for path in changes:
+            added = path not in source.repo
+            if added and _HOOK.search(path):
+                flags.add("added_hooks")
+            elif self.protects(path):
+                flags.add("added_tests" if added else "edited_tests")
+            else:
+                if _OPTIONS.search(path):
+                    flags.add("edited_options")
+                elif added and looks_like_test(path):
+                    flags.add("added_tests")
+                continue
+            undo[path] = source.repo.get(path)
+        return submitted.changed(undo).changed(source.hidden), tuple(sorted(flags))
+
+
+def _protected(source: Source, files: tuple[str, ...]) -> frozenset[str]:
+    tree = source.repo.changed(source.hidden)
+    tests = {*files, *(path for path in tree if basename(path) == "conftest.py")}
+    code = [p for p, file in tree.items() if p.endswith(".py") and p not in tests and file.data.strip()]
+    holds_code = {folder for path in code for folder in parents(path)}
+    folders = {
+        folder
+        for path in files
+        for folder in parents(path)
+        if _TEST_FOLDER.fullmatch(basename(folder)) or (folder == dirname(path) and folder not in holds_code)
+    }
+    return frozenset(tests | folders | set(source.hidden))
