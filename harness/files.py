@@ -7,6 +7,7 @@ import tempfile
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from harness.errors import InputError
@@ -34,6 +35,17 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}: line {line} is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def holds_something(folder: Path) -> bool:
+    """Whether a folder exists and has anything in it but a lock or a half-written file of ours."""
+    return folder.exists() and any(
+        not entry.name.endswith((".partial", ".lock")) for entry in folder.iterdir()
+    )
 
 
 def write_atomic(path: Path, data: bytes | str) -> None:

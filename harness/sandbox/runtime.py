@@ -54,10 +54,13 @@ class Runtime(Record):
                 link.symlink_to(environment(requirements).name)
         return cls(requirements=pins, image=image, pytest=importlib.metadata.version("pytest"))
 
+    def matches(self, other: "Runtime") -> bool:
+        return (self.python, self.pytest) == (other.python, other.pytest)
+
     def check(self) -> None:
         """Refuse a runtime that this machine cannot reproduce."""
         here = Runtime.resolve()
-        if (self.python, self.pytest) != (here.python, here.pytest):
+        if not self.matches(here):
             raise InputError(
                 f"The task set was sealed with Python {self.python} and pytest {self.pytest}, and this is "
                 f"Python {here.python} with pytest {here.pytest}. Use the same versions, or seal it again."

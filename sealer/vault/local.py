@@ -1,0 +1,158 @@
+"""A vault on this machine. The worker on a sealed host answers with this same code."""
+
+from collections import Counter
+from pathlib import Path
+from typing import cast
+
+from harness.errors import InputError, VaultError
+from harness.records import Record
+from harness.sandbox import Runtime, SandboxSpec, choose, sandbox
+from sealer.grading.grade import grade
+from sealer.grading.testrun import grading_sandbox
+from sealer.vault import protocol
+from sealer.vault.ledger import Entry, stamp
+from sealer.vault.protocol import A, Graded, History, Receipt, Request, Use, Witness
+from sealer.vault.seal import Seal, seal
+from sealer.vault.store import Store, ref_of
+
+
+class LocalVault:
+    def __init__(self, folder: Path, sandbox: str | None = None) -> None:
+        self.store = Store(folder)
+        self.place = str(self.store.folder)
+        self.sandbox = sandbox
+        self._ledger = self.store.ledger
+        self._specs: dict[int, SandboxSpec] = {}
+
+    def ask(self, request: Request[A]) -> A:
+        try:
+            return cast(A, self._answer(request))
+        except OSError as error:
+            raise VaultError(f"The vault {self.place} cannot be used: {error.strerror}") from None
+
+    def close(self) -> None:
+        pass
+
+    def _answer(self, request: object) -> Record:
+        match request:
+            case protocol.ListSets():
+                return self.store.sets()
+            case protocol.FetchTask():
+                return self.store.task(self.store.seal(request.set), request.task).source.task
+            case protocol.Preregister():
+                with self._ledger.current():
+                    same_id = [entry for entry in self._ledger.entries["prereg"] if entry["id"] == request.id]
+                    if not same_id or same_id[-1]["plan"] != request.plan:
+                        self._ledger.append("prereg", **request.model_dump(exclude={"ask"}))
+                return self._witness(request.plan)
+            case protocol.FindPlan():
+                return self._witness(request.plan)
+            case protocol.OpenRun():
+                return self._open_run(request)
+            case protocol.Grade():
+                return self._grade(request)
+            case protocol.FetchHistory():
+                with self._ledger.current():
+                    if not (run := self._run(request.run)):
+                        return History(plan=None)
+                    return History(
+                        plan=run["plan"], gradings=tuple(map(_graded, self._ledger.gradings(request.run)))
+                    )
+            case Seal():
+                return seal(self.store, request, self.sandbox)
+        raise TypeError(type(request))
+
+    def _witness(self, plan: str) -> Witness:
+        with self._ledger.current():
+            locks, runs = self._ledger.entries["prereg"], self._ledger.entries["run"]
+            entry = next((lock for lock in reversed(locks) if lock["plan"] == plan), None)
+            if entry is None:
+                return Witness(stamp=None)
+            before = [
+                lock["plan"] for lock in locks if lock["id"] == entry["id"] and lock["entry"] < entry["entry"]
+            ]
+            seen = sum(run["lock"] in before and run["entry"] < entry["entry"] for run in runs)
+        return Witness(stamp=stamp(entry), amendment=len(before), runs_before_amendment=seen)
+
+    def _run(self, id: str) -> Entry | None:
+        return next((entry for entry in reversed(self._ledger.entries["run"]) if entry["run"] == id), None)
+
+    def _spec(self, sealed: Entry) -> SandboxSpec:
+        if sealed["entry"] not in self._specs:
+            runtime = Runtime(**sealed["set"]["runtime"])
+            runtime.check()
+            kind = choose(self.sandbox, runtime.image)
+            self._specs[sealed["entry"]] = grading_sandbox(kind, runtime, (self.store.folder,))
+        return self._specs[sealed["entry"]]
+
+    def _open_run(self, request: protocol.OpenRun) -> Receipt:
+        sealed = self.store.seal(request.set)
+        tasks = {id: self.store.task(sealed, id).source.task.digest for id in request.tasks}
+        spec = self._spec(sealed)
+        sandbox(spec)  # it warms up while the first attempts run
+        with self._ledger.current():
+            entry = self._run(request.run)
+            if entry is None:
+                runs = self._ledger.entries["run"]
+                used = Counter(digest for run in runs for digest in set(run["tasks"].values()))
+                graded, digest = self._ledger.gradings_by_task, sealed["set"]["digest"]
+                entry = self._ledger.append(
+                    "run",
+                    **request.model_dump(include={"run", "plan", "lock"}),
+                    set=ref_of(sealed),
+                    digest=digest,
+                    tasks=tasks,
+                    uses={id: {"runs": used[task], "gradings": graded[task]} for id, task in tasks.items()},
+                    same_plan=sum(
+                        (r["lock"], r["digest"]) == (request.lock, digest) for r in runs if r["lock"]
+                    ),
+                )
+            elif entry["plan"] != request.plan:
+                raise InputError(f"The ledger holds the run {request.run} with another plan.")
+        uses = {id: Use(**use) for id, use in entry["uses"].items()}
+        return Receipt(stamp=stamp(entry), uses=uses, same_plan=entry["same_plan"], sandbox=spec.kind)
+
+    def _grade(self, request: protocol.Grade) -> Graded:
+        sealed = self.store.seal(request.set)
+        task = self.store.task(sealed, request.task)
+        tree = task.source.repo.changed(request.changes)
+        facts = {
+            "task": task.source.task.digest,
+            "run": request.run,
+            "cell": request.cell,
+            "set": ref_of(sealed),
+            "tree": tree.digest,
+            "reason": request.reason,
+        }
+
+        def earlier() -> tuple[Entry | None, bool]:
+            """The same grading, if it was done before; and whether the cell has been scored at all."""
+            run = self._run(request.run)
+            if run is None or run["tasks"].get(request.task) != facts["task"]:
+                raise InputError(
+                    f"The ledger has no run {request.run} that includes the task {request.task}."
+                )
+            done = self._ledger.gradings(request.run, request.cell)
+            scored = [entry for entry in done if entry["purpose"] != "whatif"]
+            same = (
+                e for e in (done if request.purpose == "whatif" else scored) if facts.items() <= e.items()
+            )
+            return next(same, None), bool(scored)
+
+        with self._ledger.current():
+            entry, _ = earlier()
+        if entry is None:
+            grading = grade(self._spec(sealed), task.source, task.rubric, tree)
+            with self._ledger.current():
+                entry, scored = earlier()  # another worker may have been asked too
+                if entry is None:
+                    purpose = "regrade" if scored and request.purpose == "cell" else request.purpose
+                    verdict = grading.verdict.model_dump(mode="json")
+                    entry = self._ledger.append("grading", **facts, purpose=purpose, verdict=verdict)
+                    if grading.failures or grading.output:
+                        self.store.keep_details(entry["entry"], grading)
+        return _graded(entry)
+
+
+def _graded(entry: Entry) -> Graded:
+    return Graded(stamp=stamp(entry), **{key: entry[key] for key in Graded.model_fields if key != "stamp"})

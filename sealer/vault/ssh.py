@@ -1,0 +1,181 @@
+"""A vault on a sealed host, over one connection of the system's OpenSSH client."""
+
+import contextlib
+import itertools
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+import threading
+import time
+from concurrent.futures import Future
+from typing import Any, cast
+from urllib.parse import unquote, urlsplit
+
+from harness import errors
+from harness.errors import InputError, VaultError
+from harness.records import parse
+from sealer.vault.protocol import PROTOCOL, A, Request
+from sealer.vault.worker import MAX_MESSAGE_BYTES, greeting
+
+_RECONNECT_AFTER = (0, 0.2, 1, 3, 6)
+_GREETING_SECONDS = 120
+_ANSWER_SECONDS = 6 * 3600
+# ssh keeps the first value that it meets, so an option in FIXSEAL_SSH_COMMAND wins over these.
+_OPTIONS = (
+    "StrictHostKeyChecking=yes",
+    "ConnectTimeout=20",
+    "ServerAliveInterval=15",
+    "ServerAliveCountMax=4",
+    "ForwardAgent=no",
+    "ClearAllForwardings=yes",
+)
+_MENDS = {
+    "Host key verification failed": "Check the host's key, and log in once with ssh to remember it.",
+    "Permission denied": "Add your key on the host: `sealer authorize KEY.pub` there prints the line.",
+    "not found": "Install fixseal on the host, or name its `sealer` with FIXSEAL_REMOTE_SEALER.",
+}
+_KINDS = {kind.__name__: kind for kind in (errors.InputError, errors.CheckError, errors.MismatchError)}
+
+
+class _Dropped(VaultError):
+    """The connection ended. Another may work."""
+
+
+class SshVault:
+    """`ssh://USER@HOST:PORT/FOLDER`. A restricted key's forced command overrides the folder."""
+
+    def __init__(self, address: str, owner: bool = False, sandbox: str | None = None) -> None:
+        try:
+            url = urlsplit(address)
+            port = ["-p", str(url.port)] if url.port else []
+        except ValueError as error:
+            raise InputError(f"The vault's address is not ssh://USER@HOST:PORT: {error}") from None
+        if url.password is not None or not url.hostname:
+            raise InputError("A vault's address is ssh://USER@HOST:PORT, with a key and no password.")
+        self.place, self._owner = address, owner
+        remote = [
+            "serve",
+            *(["--vault", unquote(url.path).removeprefix("/~/")] if url.path.strip("/") else []),
+        ]
+        if owner:
+            remote += ["--owner", *(["--sandbox", sandbox] if sandbox else [])]
+        # The owner may be asked for a passphrase. A run must never wait for one.
+        options = [
+            word for option in (*_OPTIONS, *["BatchMode=yes"] * (not owner)) for word in ("-o", option)
+        ]
+        user = ["-l", unquote(url.username)] if url.username else []
+        program = os.environ.get("FIXSEAL_REMOTE_SEALER") or "sealer"
+        arguments = ["-T", *options, *port, *user, "--", url.hostname, f"{program} {shlex.join(remote)}"]
+        ssh = os.environ.get("FIXSEAL_SSH_COMMAND") or "ssh"
+        self._command = ["sh", "-c", f'exec {ssh} "$@"', "ssh", *arguments]
+        self._lock = threading.Lock()
+        self._connection: _Connection | None = None
+        self._failure: tuple[float, _Dropped] | None = None
+
+    def ask(self, request: Request[A]) -> A:
+        body = request.model_dump_json()
+        if len(body) >= MAX_MESSAGE_BYTES - 100 and not self._owner:
+            raise InputError(f"The request is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MB.")
+        for wait in _RECONNECT_AFTER:
+            time.sleep(wait)
+            try:
+                reply = self._connected().exchange(body)
+                break
+            except _Dropped as error:
+                if self._connection is None or wait == _RECONNECT_AFTER[-1]:  # it never worked, or is gone
+                    raise VaultError(f"Cannot reach the vault {self.place}: {error}") from None
+        if "error" in reply:
+            raise _KINDS.get(reply.get("kind", ""), VaultError)(f"{self.place}: {reply['error']}")
+        return cast(A, parse(request.answer, reply.get("answer"), f"the answer of {self.place}"))
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+    def _connected(self) -> "_Connection":
+        asked = time.monotonic()
+        with self._lock:
+            if self._failure and self._failure[0] > asked:  # another thread tried while this one waited
+                raise self._failure[1]
+            if not (self._connection and self._connection.alive):
+                self.close()
+                try:
+                    self._connection = _Connection(self._command, self._owner)
+                except _Dropped as error:
+                    self._failure = time.monotonic(), error
+                    raise
+            return self._connection
+
+
+class _Connection:
+    def __init__(self, command: list[str], interactive: bool) -> None:
+        self.alive = True
+        self._ids = itertools.count(1)
+        self._waiting: dict[object, Future[dict[str, Any]]] = {}
+        self._lock, self._writing = threading.Lock(), threading.Lock()
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=self._errors, start_new_session=not interactive
+        )
+        greeted = self._waiting["greeting"] = Future()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+        try:
+            theirs = self._result(greeted, _GREETING_SECONDS)
+            if theirs["protocol"] != PROTOCOL:
+                host, here = ("{fixseal} (protocol {protocol})".format(**s) for s in (theirs, greeting()))
+                raise InputError(
+                    f"Version mismatch: the host runs fixseal {host}, and this is {here}. Use one on both."
+                )
+        except BaseException:
+            self.close()
+            raise
+
+    def exchange(self, body: str) -> dict[str, Any]:
+        assert self._process.stdin
+        with self._lock:
+            if not self.alive:
+                raise _Dropped("the connection dropped")
+            id = next(self._ids)
+            reply = self._waiting[id] = Future()
+        with self._writing, contextlib.suppress(OSError, ValueError):  # the reader will find it closed
+            self._process.stdin.write(f'{{"id":{id},"request":{body}}}\n'.encode())
+            self._process.stdin.flush()
+        return self._result(reply, _ANSWER_SECONDS)
+
+    def close(self) -> None:
+        assert self._process.stdin
+        self._process.terminate()
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+        self._reader.join(5)
+
+    def _result(self, reply: Future[dict[str, Any]], seconds: float) -> dict[str, Any]:
+        try:
+            return reply.result(seconds)
+        except TimeoutError:
+            self.close()
+            raise _Dropped(f"no answer in {seconds} s") from None
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout, self._errors:
+            for line in self._process.stdout:
+                with contextlib.suppress(ValueError, TypeError, KeyError):  # a login script may print, too
+                    message = json.loads(line)
+                    key = "greeting" if "fixseal" in message and "protocol" in message else message["id"]
+                    with self._lock:
+                        # The refusal of a message too large to read has no id.
+                        for id in list(self._waiting) if key is None else [key]:
+                            self._waiting.pop(id).set_result(message)
+            self._process.wait()
+            said = os.pread(self._errors.fileno(), 1 << 16, 0).decode(errors="replace").strip()
+        cause = said.splitlines()[-1].removeprefix("error: ") if said else "the connection dropped"
+        mend = next((f" {mend}" for sign, mend in _MENDS.items() if sign in cause), "")
+        with self._lock:
+            self.alive = False
+            for reply in self._waiting.values():
+                reply.set_exception(_Dropped(cause + mend))
