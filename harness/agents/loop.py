@@ -10,6 +10,8 @@ from harness.records import Record
 from harness.tool import NAME, SCHEMA, Tool
 
 _MAX_IDLE_TURNS = 3
+# Several servers refuse a conversation that ends with the assistant's turn.
+_GO_ON = Message(role="user", text="Your reply was cut off. Go on.")
 
 
 class Loop(Record):
@@ -32,11 +34,15 @@ class Loop(Record):
                 return "context"
             tool.record(reply)
             messages.append(reply.message)
+            if stop := tool.spent():
+                return stop
             if reply.end in ("refusal", "context"):
                 return reply.end
             idle = 0 if reply.message.calls else idle + 1
             if idle and (reply.end == "done" or idle == _MAX_IDLE_TURNS):
                 return "finished"
+            if idle:
+                messages.append(_GO_ON)
             for call in reply.message.calls:
                 unknown = None if call.name == NAME else f"there is no tool {call.name!r}; use `{NAME}`"
                 ok, output = tool.call(call.arguments, call.id, call.problem or unknown)

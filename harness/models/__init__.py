@@ -7,4 +7,6 @@ __all__ = ["ContextOverflow", "Model", "ModelSpec", "OutOfTime", "Price", "ToolS
 
 
 def connect(spec: ModelSpec) -> Model:
-    raise NotImplementedError
+    from harness.models.client import Client  # httpx is slow to import
+
+    return Client(spec)
