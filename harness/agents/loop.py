@@ -19,7 +19,8 @@ class Loop(Record):
     model: ModelSpec
 
     def run(self, opening: Sequence[Message], tool: Tool) -> Stop:
-        model = connect(self.model)
+        with tool.clock.paused():  # the first attempt of a process imports the HTTP client
+            model = connect(self.model)
         tools = [ToolSpec(NAME, tool.description, SCHEMA)]
         messages, idle = list(opening), 0
         while not tool.spent():
@@ -33,6 +34,8 @@ class Loop(Record):
                     raise ProviderError(cause, fatal=True) from None
                 return "context"
             tool.record(reply)
+            if tool.budget.cost and reply.cost is None:
+                tool.note("The server gave no usage for a reply, so the cost limit did not count it.")
             messages.append(reply.message)
             if stop := tool.spent():
                 return stop

@@ -30,11 +30,15 @@ _WIRES: dict[str, Wire] = {"chat": chat, "messages": anthropic, "responses": res
 
 
 class Client:
-    """Holds no conversation, so threads may share it."""
-
     def __init__(self, spec: ModelSpec) -> None:
         self._spec, self._endpoint = spec, spec.endpoint
-        self._wire, self._url = _WIRES[self._endpoint.wire], httpx.URL(self._endpoint.target)
+        self._wire = _WIRES[self._endpoint.wire]
+        self._opening = True
+        """No request has been answered yet, so the settings are unproven."""
+        try:
+            self._url = httpx.URL(self._endpoint.target)
+        except httpx.InvalidURL:
+            raise ProviderError(f"{spec.name}: the base URL's host is not valid.", fatal=True) from None
 
     def reply(self, messages: Sequence[Message], tools: Sequence[ToolSpec], clock: Clock) -> Reply:
         try:
@@ -43,11 +47,10 @@ class Client:
             raise ProviderError(str(error), fatal=True) from None
         body = {"model": self._spec.name.partition("/")[2]}
         body |= self._wire.request(messages, tools, self._spec.params)
-        opening = not any(message.role == "assistant" for message in messages)
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(Failure),
             wait=_wait,
-            stop=lambda state: _give_up(state, opening),
+            stop=lambda state: _give_up(state, self._opening),
             sleep=clock.sleep,
             reraise=True,
         )
@@ -59,8 +62,9 @@ class Client:
                 cause = redact(str(failure), self._endpoint.secrets(key))
                 if failure.kind == "context":
                     raise ContextOverflow(cause) from None
-                raise self._error(failure, cause, opening, retrying.statistics["attempt_number"]) from None
+                raise self._error(failure, cause, retrying.statistics["attempt_number"]) from None
         clock.charge(worked)
+        self._opening = False
         return reply.model_copy(update={"waited": round(max(time.monotonic() - started - worked, 0), 2)})
 
     def _ask(self, body: bytes, key: str, history: Sequence[Message], clock: Clock) -> tuple[Reply, float]:
@@ -114,17 +118,17 @@ class Client:
             model=model if isinstance(model, str) else None,
         )
 
-    def _error(self, failure: Failure, cause: str, opening: bool, tries: int) -> ProviderError:
+    def _error(self, failure: Failure, cause: str, tries: int) -> ProviderError:
         unwell = f"Gave up after {tries} {'try' if tries == 1 else 'tries'}"
         meaning = {
             "billing": "The account is out of credit or at its spend limit. Add credit or raise the limit.",
             "key": f"The key was refused. Check {self._endpoint.key_env}, or the base URL's credentials.",
-            "setup": "Check the model's name, the base URL and the key's permissions.",
-            "rejected": "The request was rejected. Check the model's name, `params` and `wire`.",
+            "setup": "Check the model's name, the base URL and the server's settings.",
+            "rejected": f"Check the model's name, `params`, `wire` and {self._endpoint.key_env}.",
             "down": f"{unwell}. Check that the server is running at that address.",
         }.get(failure.kind, f"{unwell}. Try again when the server has recovered.")
         # Once the server has accepted these settings, a rejection says nothing about other attempts.
-        fatal = failure.kind in ("billing", "key", "setup") or (failure.kind == "rejected" and opening)
+        fatal = failure.kind in ("billing", "key", "setup") or (failure.kind == "rejected" and self._opening)
         where = without_credentials(self._endpoint.target)
         return ProviderError(f"{self._spec.name} at {where}: {cause.rstrip('.')}. {meaning}", fatal)
 

@@ -9,7 +9,8 @@ from email.utils import parsedate_to_datetime
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal["billing", "key", "setup", "rejected", "context", "refusal", "garbled", "transient", "down"]
-"""`garbled`: the server could not parse its own model's output. `down`: no connection was made."""
+"""`garbled`: the server could not parse its own model's output. `down`: no connection was made.
+`rejected`: any other 4xx."""
 
 
 class Failure(Exception):
@@ -29,8 +30,10 @@ class _Rule(NamedTuple):
     statuses: Container[int]
 
 
-# A message may quote the model's output, so what the model causes comes first: it must not be able to
-# write itself a billing error. Words are not trusted under 429, where rate limits also speak of quotas.
+# A message may quote the model's output, which must not be able to write itself a fatal error. So what
+# the model causes comes first, and the words of a fatal error count only before any quotation.
+# No words count under 429, where plain rate limits also speak of quotas and billing.
+_UNQUOTED = r"""^(?:(?! ')[^"`{\[])*?"""
 _BY_BODY = (
     _Rule(
         "garbled",
@@ -41,29 +44,33 @@ _BY_BODY = (
     _Rule(
         "context",
         "context_length_exceeded|exceed_context_size_error|string_above_max_length|request_too_large",
-        r"maximum (context|prompt|model) length|(prompt|input) is too long|context[ _](length|window|size|limit)"
-        r"|exceeds the maximum number of tokens|exceeded model token limit",
+        r"maximum (context|prompt|model) length|(prompt|input) is too long|context[ _](length|window|limit)"
+        r"|available context size|exceeds the maximum number of tokens|exceeded model token limit",
         (200, 400, 422, 500),
     ),
     _Rule(
         "refusal",
-        "content_filter|content_policy_violation|invalid_prompt|(bio|cyber)_policy",
+        r"content_filter|invalid_prompt|\w+_policy(_violation)?",
         r"content exists risk|content filtering policy|requires moderation",
         (200, 400, 403),
     ),
     _Rule(
         "billing",
         r"insufficient_quota|credit_balance_exhausted|billing_\w+|\w+_(spend|usage)_limit_(exceeded|reached)",
-        r"credit balance|(usage|spend|spending|key) limit|insufficient (balance|credit|funds|quota)|billing",
+        rf"{_UNQUOTED}(billing|credit balance|(usage|spend\w*|key) limit"
+        r"|insufficient (balance|credit|funds|quota))",
         (200, 400, 403),
     ),
     _Rule(
-        "key", "invalid_api_key|authentication_error", r"(invalid|incorrect|valid) api.key", (200, 400, 403)
+        "key",
+        "invalid_api_key|authentication_error",
+        rf"{_UNQUOTED}(valid|incorrect) api.key",
+        (200, 400, 403),
     ),
-    _Rule("setup", "model_not_found|not_supported_error", r"requires --jinja", (500,)),
+    _Rule("setup", "model_not_found|data_residency_mismatch", r"^tools param requires --jinja", (500,)),
 )
 _BY_STATUS: dict[int, Kind] = {
-    **dict.fromkeys((*range(300, 400), 403, 404, 405, 407, 410), "setup"),
+    **dict.fromkeys((*range(300, 400), 404, 405, 407, 410), "setup"),
     **dict.fromkeys((200, 408, 409, 425, 429, 499, *range(500, 600)), "transient"),
     401: "key",
     402: "billing",
@@ -79,7 +86,7 @@ def classify(status: int, headers: Mapping[str, str], body: bytes) -> Failure:
         status = next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), status)
     for rule in _BY_BODY:
         if any(re.fullmatch(rule.codes, code) for code in codes) or (
-            status in rule.statuses and re.search(rule.words, message, re.IGNORECASE)
+            status in rule.statuses and re.search(rule.words, message[:2000], re.IGNORECASE)
         ):
             return Failure(rule.kind, said)
     kind, wait = _BY_STATUS.get(status, "rejected"), _wait(headers)

@@ -69,7 +69,8 @@ class Endpoint:
         """Each credential in each form that a server might echo, the longest first."""
         values = [pair.rpartition("=")[2] for pair in self.url.query.split("&") if not _is_public(pair)]
         written = [self.url.username or "", self.url.password or "", *values]
-        return sorted({key, self.login, *written, *map(unquote, written)} - {""}, key=len, reverse=True)
+        forms = {key, key.replace("/", r"\/"), self.login, *written, *map(unquote, written)}
+        return sorted(forms - {""}, key=len, reverse=True)
 
 
 def locate(name: str, base_url: str | None, wire: WireName | None, key_env: str | None) -> Endpoint:

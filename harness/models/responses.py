@@ -34,7 +34,10 @@ def turn(body: Body) -> Turn:
     uses = [item for item in items if item["type"] == "function_call"]
     calls = [wire.read_call(use.get("call_id"), use.get("name"), use.get("arguments")) for use in uses]
     # A reasoning item is refused unless the item after it comes back too, under its own id.
-    native = [{**_CALL, "id": item.get("id")} if item["type"] == "function_call" else item for item in items]
+    native = [
+        {**item, "arguments": None, "status": None} if item["type"] == "function_call" else item
+        for item in items
+    ]
     while native and native[-1]["type"] == "reasoning":
         native.pop()
     said = Turn(text, calls, native, usage=wire.openai_usage(body, "input_tokens", "output_tokens"))

@@ -25,6 +25,12 @@ MAX_BODY_BYTES = 32 * 2**20
 _LAST_BYTES_SECONDS = 1.0  # a late answer may still arrive whole, and then its cost is known
 _IDLE_SECONDS = 50.0
 _TIMEOUTS = {"connect": 10.0}
+# A router drops a connection that is silent for minutes, as this one is while a model thinks.
+_KEEPALIVE = [(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)] + [
+    (socket.IPPROTO_TCP, getattr(socket, name), 60)
+    for name in ("TCP_KEEPIDLE", "TCP_KEEPALIVE", "TCP_KEEPINTVL")
+    if hasattr(socket, name)
+]
 
 
 class Answer(NamedTuple):
@@ -46,7 +52,9 @@ class _Line:
             with _lock:
                 context = _tls(url.scheme == "https")
             limits = httpx.Limits(keepalive_expiry=_IDLE_SECONDS)
-            self.transport = httpx.HTTPTransport(verify=context, proxy=_proxy(url), limits=limits)
+            self.transport = httpx.HTTPTransport(
+                verify=context, proxy=_proxy(url), limits=limits, socket_options=_KEEPALIVE
+            )
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
             cause = f"HTTPS_PROXY, HTTP_PROXY or SSL_CERT_FILE is unusable ({type(error).__name__})"
             raise Failure("setup", cause) from None
@@ -74,9 +82,9 @@ _busy: dict[_Line, Clock] = {}
 def post(url: httpx.URL, headers: Mapping[str, str], body: bytes, clock: Clock, pads: bool) -> Answer:
     """Raises Failure, Cancelled, or OutOfTime after charging `clock`, which must be paused."""
     patience, left = max(2 * clock.limit, MIN_PATIENCE), clock.left
-    started = working = time.monotonic()
     response, content, broken = None, bytearray(), None
-    with _borrow(url, clock, started + patience) as line:
+    with _borrow(url, clock, patience) as line:
+        working = time.monotonic()
         extensions = {"timeout": _TIMEOUTS, "trace": line.trace}
         request = httpx.Request("POST", url, headers=headers, content=body, extensions=extensions)
         try:
@@ -96,10 +104,10 @@ def post(url: httpx.URL, headers: Mapping[str, str], body: bytes, clock: Clock, 
     clock.sleep()
     if late and not content:
         raise Failure("transient", f"no answer began within {patience:g} s", wait=float("inf"))
+    if late and response and response.is_success:
+        clock.charge(ended - working)
+        raise OutOfTime
     if response is None or broken:
-        if late and response and response.is_success:
-            clock.charge(ended - working)
-            raise OutOfTime
         raise _failure(broken)
     if len(content) > MAX_BODY_BYTES:
         raise Failure("transient", f"an answer of over {MAX_BODY_BYTES // 2**20} MB", wait=float("inf"))
@@ -120,14 +128,14 @@ def _failure(error: Exception | None) -> Failure:
 
 
 @contextmanager
-def _borrow(url: httpx.URL, clock: Clock, deadline: float) -> Iterator[_Line]:
+def _borrow(url: httpx.URL, clock: Clock, seconds: float) -> Iterator[_Line]:
     with _lock:
         _start_watch()
         idle = _idle[url.scheme, url.netloc]
         line = idle.pop() if idle else None
     line = line or _Line(url)
     with _lock:
-        line.deadline, _busy[line] = deadline, clock
+        line.deadline, _busy[line] = time.monotonic() + seconds, clock
     try:
         yield line
     finally:

@@ -58,7 +58,12 @@ def barred(calls: list[ToolCall], problem: str, last_only: bool = True) -> list[
 def replayed(call: ToolCall) -> tuple[str, Body]:
     """A name and arguments that every server takes back. Broken ones would fail all later requests."""
     name = call.name if re.fullmatch(r"[\w-]{1,64}", call.name, re.ASCII) else "invalid_name"
-    return name, call.arguments if isinstance(call.arguments, dict) else {}
+    return name, call.arguments if isinstance(call.arguments, dict) and _shallow(call.arguments, 16) else {}
+
+
+def _shallow(value: object, levels: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return all(levels and _shallow(item, levels - 1) for item in inner)
 
 
 def replayed_as_text(call: ToolCall) -> Body:
