@@ -11,6 +11,10 @@ class InputError(FixsealError):
     """A file, flag or request that cannot be used."""
 
 
+class NewerFormatError(FixsealError):
+    """A run, vault or lock that a later fixseal wrote."""
+
+
 class CheckError(FixsealError):
     """A check said no."""
 

@@ -14,7 +14,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
 from pydantic_core import from_json
 
-from harness.errors import InputError
+from harness.errors import InputError, NewerFormatError
 from harness.files import read_text
 
 FORMAT = 1
@@ -66,8 +66,12 @@ def load_toml(path: Path, model: type[R]) -> R:
         raise InputError(f"{path}: its values are nested too deeply") from None
 
 
-def load_json(path: Path, model: type[R], context: object = None) -> R:
-    """Read a stored record. One with a newer `format` is refused before anything else is judged."""
+def load_json(path: Path, model: type[R]) -> R:
+    return parse(model, read_stored(path), str(path))
+
+
+def read_stored(path: Path) -> Any:
+    """A stored record's JSON. One with a newer `format` is refused before anything else is judged."""
     try:
         data = json.loads(path.read_bytes())
     except OSError as error:
@@ -75,8 +79,10 @@ def load_json(path: Path, model: type[R], context: object = None) -> R:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
     if isinstance(data, dict) and isinstance(found := data.get("format"), int) and found > FORMAT:
-        raise InputError(f"{path} has format {found}, and this fixseal reads up to {FORMAT}. Upgrade it.")
-    return parse(model, data, str(path), context)
+        raise NewerFormatError(
+            f"{path} has format {found}, and this fixseal reads up to {FORMAT}. Upgrade it."
+        )
+    return data
 
 
 def parse(model: type[R], data: object, where: str, context: object = None) -> R:

@@ -1,0 +1,186 @@
+"""The commands that come before a run: init, doctor, power and prereg."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harness.console import AsJson, SandboxOption, VaultOption, new_app, progress, say, say_json, table, warn
+from harness.errors import InputError
+from runner.cli.run import BaseUrlOption, ConfigOption, ModelOption
+
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="The experiment's file.")]
+prereg = new_app("Freeze an experiment before it runs, and check it.")
+
+
+def init(file: FileArgument = Path("runner.toml")) -> None:
+    """Write a commented experiment file.
+
+    \b
+    Example:
+      runner init
+    """
+    if file.exists():
+        raise InputError(f"{file} exists, and was left as it is. Name another file.")
+    file.write_bytes((Path(__file__).parent.parent / "plan/template.toml").read_bytes())
+    say(f"Wrote {file}. Name your model in it, then try `runner doctor` and `runner eval`.")
+
+
+def doctor(
+    arm: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Also try this arm on a toy task.")
+    ] = None,
+    config: ConfigOption = None,
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
+    sandbox: SandboxOption = None,
+    vault: VaultOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check the sandbox, the vault and the model (with one short request), and say how to mend each.
+
+    \b
+    Examples:
+      runner doctor --model deepseek/NAME
+      runner doctor --arm mine
+    """
+    from runner.doctor import examine
+    from runner.plan.config import Options
+
+    checks = examine(
+        Options(
+            config=config, arms=tuple(arm or ()), model=model, base_url=base_url, sandbox=sandbox, vault=vault
+        )
+    )
+    healthy = all(check.ok is not False for check in checks)
+    if as_json:
+        say_json({"ok": healthy, "checks": checks})
+    else:
+        for check in checks:
+            say(f"{ {True: 'ok  ', False: 'FAIL', None: 'skip'}[check.ok] }  {check.name}: {check.detail}")
+    raise typer.Exit(0 if healthy else 1)
+
+
+def power(
+    run: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="A pilot run to take the figures from.")
+    ] = None,
+    difference: Annotated[float | None, typer.Option(help="The true difference, as a fraction.")] = None,
+    tasks: Annotated[
+        int | None, typer.Option(min=1, help="Ask instead what this many tasks can show.")
+    ] = None,
+    disagreement: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="The share of tasks on which the arms differ. Default: 0.3."),
+    ] = None,
+    chance: Annotated[
+        float, typer.Option("--power", min=0.5, max=0.999, help="The chance of showing it.")
+    ] = 0.8,
+    as_json: AsJson = False,
+) -> None:
+    """Say how many tasks a difference needs, or what difference a number of tasks can show.
+
+    \b
+    Examples:
+      runner power --difference 0.1
+      runner power latest --tasks 100
+    """
+    import runner
+    from runner.results.across import pilot
+    from runner.stats.power import smallest_difference, tasks_needed
+
+    psi, seen, repeats = pilot(runner.read(run)) if run else (0.3, None, 1)
+    psi = psi if disagreement is None else disagreement
+    if difference is None and not tasks:
+        difference = seen or None
+    needed = None if difference is None else tasks_needed(difference, psi, chance, repeats)
+    sizes = [tasks] if tasks else [] if needed else [12, 30, 100, 500]
+    smallest = {size: smallest_difference(size, psi, chance, repeats) for size in sizes}
+    if as_json:
+        return say_json(
+            {
+                "disagreement": psi,
+                "power": chance,
+                "difference": difference,
+                "tasks": needed,
+                "smallest": smallest,
+            }
+        )
+    say(f"With a disagreement of {psi:.3g}, {repeats} repeats and {chance:.0%} power:")
+    if needed and difference:
+        say(f"a difference of {difference * 100:.3g} points needs {needed} tasks.")
+    if smallest:
+        rows = [
+            [size, "none" if found is None else f"{found * 100:.0f} points"]
+            for size, found in smallest.items()
+        ]
+        say(table(["tasks", "smallest difference"], rows))
+
+
+@prereg.command()
+def lock(
+    file: FileArgument = Path("runner.toml"), vault: VaultOption = None, as_json: AsJson = False
+) -> None:
+    """Freeze the plan in FILE's .lock, and have the vault's ledger witness it.
+
+    \b
+    Example:
+      runner prereg lock runner.toml
+    """
+    _prereg(file, vault, as_json, write=True)
+
+
+@prereg.command()
+def check(
+    file: FileArgument = Path("runner.toml"), vault: VaultOption = None, as_json: AsJson = False
+) -> None:
+    """Check the plan against its lock. Exits 4, and shows what differs, if they do not match.
+
+    \b
+    Example:
+      runner prereg check runner.toml
+    """
+    _prereg(file, vault, as_json, write=False)
+
+
+def _prereg(file: Path, place: str | None, as_json: bool, write: bool) -> None:
+    from runner.plan import prereg
+    from runner.plan.config import Options
+    from runner.plan.experiment import Experiment
+    from sealer.vault import open_vault
+
+    experiment = Experiment(Options(config=file, vault=place))
+    plan = experiment.plan()
+    with (
+        closing(open_vault(experiment.vault, experiment.sandbox)) as vault,
+        progress("validating") as advance,
+    ):
+        checked, new = (
+            prereg.lock(experiment, plan, vault, advance)
+            if write
+            else (prereg.check(experiment, plan, vault, advance), False)
+        )
+    found, cautions = checked.lock, list(prereg.cautions(checked, plan))
+    amendment = max(checked.witness.amendment, len(found.amended))
+    for caution in cautions:
+        warn(f"warning: {caution}")
+    if as_json:
+        facts = found.model_dump(include={"hash", "time", "commit", "amended"})
+        return say_json(
+            {"ok": True, "id": found.prereg.id, **facts, "amendment": amendment, "warnings": cautions}
+        )
+    did = "is locked in" if new else "matches"
+    say(f"{found.prereg.id} {did} {prereg.lock_path(file)}: {found.hash}")
+    if amendment:
+        say(
+            "\n  ".join(
+                [f"This is amendment {amendment}.", *(found.amended[-1].changes if found.amended else ())]
+            )
+        )
+    for name, info in zip(experiment.sets, checked.sets, strict=True):
+        say(
+            f"Task set: {info.ref}"
+            if info
+            else f"Task set: {name} does not exist yet. The plan binds to its first version."
+        )

@@ -1,0 +1,1 @@
+"""Make runs, and go back to them: evaluate, resume, regrade, verify, whatif."""

@@ -1,0 +1,1 @@
+"""Statistics. Pure functions of counts, with the task as the unit."""
