@@ -1,24 +1,26 @@
 """Command arms: any program as the agent, confined, and given the tool over HTTP."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, Literal
 
+from harness.agents.command import presets
 from harness.agents.command.inside import HOME, MAX_MEMORY, PROVIDER_FAILED, REPORT
-from harness.agents.command.process import Ending, Process
+from harness.agents.command.process import PYTHON, Ending, Process
 from harness.agents.command.report import record
 from harness.agents.command.view import View, survey
 from harness.errors import InputError, ProviderError, SandboxError
 from harness.events import Message, Stop
+from harness.guest.wire import GUEST
 from harness.models import ModelSpec
 from harness.records import Record
 from harness.sandbox import bubblewrap
 from harness.tool import Tool
 
 _POLL_SECONDS = 0.1
-_LAST_WORD_SECONDS = 60
+_LAST_WORD_SECONDS = 30
 
 
 class Command(Record):
@@ -44,6 +46,10 @@ class Command(Record):
         private: Sequence[Path],
     ) -> "Command":
         """An arm from its keys as the user wrote them. Raises InputError if it could not run here."""
+        if preset is not None:
+            preset = preset.strip().lower()
+            known = presets.check(preset, model, bool(env or state))
+            command = command or [known.program]
         if not command or not command[0] or any("\0" in word for word in (*command, *mounts, state or "")):
             raise InputError('`command` is a program and its arguments, such as ["python3", "agent.py"].')
         for name in env:
@@ -73,17 +79,30 @@ class Command(Record):
         if unset := [name for name in self.env if name not in os.environ]:
             raise ProviderError(f"The variable {unset[0]} is not set where the agent runs.", fatal=True)
         values = {name: os.environ[name] for name in self.env}
+        preset = presets.PRESETS.get(self.preset or "")
+        command, folder = [str(self.view.program), *self.command[1:]], str(self.view.base)
+        system = "\n\n".join(m.text for m in opening if preset and m.role == "system")
+        stdin = "\n\n".join(m.text for m in opening if not (preset and m.role == "system"))
+        if preset:
+            command, folder = [*PYTHON, f"_program.{preset.module}", *self._anchored(command)], GUEST
+            values["REPO_MODEL_KEY"] = preset.key(self.model)
         with closing(ToolServer(tool, values)) as server, closing(Process(self.view)) as process:
-            env = self._environment(server.address) | values
+            env = self._environment(server.address) | presets.model_settings(self.model, preset) | values
             with tool.clock.paused():
-                stdin = "\n\n".join(message.text for message in opening)
-                process.start([str(self.view.program), *self.command[1:]], str(self.view.base), env, stdin)
+                process.start(command, folder, env, stdin, system)
             stopped = _wait(process, tool)
             with tool.clock.paused():
                 ending = process.finish()
         report = record(ending, tool, server.scrubber, self.model)
         stop = _judge(ending, stopped, server.scrubber.tail(ending.stderr, 2000), tool)
         return report.stop or stop
+
+    def _anchored(self, command: list[str]) -> Iterator[str]:
+        """A preset shows its folder to the model, so it works in its home, and files need full paths."""
+        for word in command:
+            flag, equals, name = word.partition("=") if word.startswith("-") else ("", "", word)
+            file = self.view.base / name
+            yield f"{flag}{equals}{file}" if os.path.isfile(file) else word
 
     def _environment(self, address: str) -> dict[str, str]:
         return {

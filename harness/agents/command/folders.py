@@ -117,7 +117,8 @@ class Guard:
             if os.path.basename(found) in names:
                 _refuse_marked(Path(found).parent, label)
             if stat.S_ISLNK(info.st_mode):
-                if not (target := Path(os.path.realpath(found))).is_relative_to(root):
+                target = Path(os.path.realpath(found))
+                if not target.is_relative_to(root) and target != Path(os.devnull):
                     self._refuse(target, f"{label}, by its link {found},", ())
             elif not stat.S_ISREG(info.st_mode):
                 raise InputError(f"{label} would expose {found}, a socket, pipe or device. Leave that out.")

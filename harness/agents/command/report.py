@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, field_validator
 
 from harness.agents.command.process import Ending
 from harness.agents.command.scrub import Scrubber
@@ -13,6 +13,7 @@ from harness.models import ModelSpec
 from harness.records import Record, Text, parse
 from harness.tool import Tool
 
+_ABSURD = 10**12
 _MAX_ANSWER_CHARACTERS = 50_000  # less than is kept of stdout, even at four bytes each
 
 
@@ -25,10 +26,17 @@ class Report(Record):
     """The file at REPO_REPORT_FILE."""
 
     usage: Usage | None = None
-    cost: NonNegativeFloat | None = None
+    cost: Annotated[float, Field(ge=0, le=_ABSURD)] | None = None
     model: Text | None = None
-    stop: Literal["context", "refusal"] | None = None
+    stop: Literal["context", "refusal", "error"] | None = None
     transcript: Annotated[tuple[Turn, ...], Field(max_length=10_000)] = ()
+
+    @field_validator("usage")
+    @classmethod
+    def _countable(cls, usage: Usage | None) -> Usage | None:
+        if usage and max(usage.model_dump().values()) > _ABSURD:
+            raise ValueError("no attempt uses that many tokens")
+        return usage
 
 
 def record(ending: Ending, tool: Tool, scrubber: Scrubber, model: ModelSpec | None) -> Report:
@@ -38,7 +46,7 @@ def record(ending: Ending, tool: Tool, scrubber: Scrubber, model: ModelSpec | No
         report = _read(ending)
     except InputError as error:
         tool.note(scrubber.tail(str(error), 500))
-    cost = report.cost
+    cost = model.price.of(report.usage) if model and model.price and report.usage else report.cost
     said = [Message(role=turn.role, text=scrubber.text(turn.text)) for turn in report.transcript]
     answer = Message(role="assistant", text=scrubber.tail(ending.stdout, _MAX_ANSWER_CHARACTERS))
     for message in said[:-1] if said[-1:] == [answer] else said:

@@ -23,7 +23,8 @@ class Scrubber:
             if len(value.strip()) >= _SHORTEST
             for form in (value.strip(), json.dumps(value)[1:-1], quote(os.fsencode(value), safe=""))
         }
-        self._pattern = re.compile("|".join(map(re.escape, sorted(self._names, key=len, reverse=True))))
+        forms = sorted(self._names, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(re.escape, forms)) or "(?!)")
 
     def credentials(self) -> "Scrubber":
         """For the tool's arguments, where replacing an ordinary word would change the agent's fix."""
@@ -31,12 +32,14 @@ class Scrubber:
         return Scrubber({name: value for name, value in long.items() if _CREDENTIAL.search(name)})
 
     def text(self, text: str) -> str:
-        return self._pattern.sub(lambda found: f"[{self._names[found[0]]}]", text) if self._names else text
+        return self._pattern.sub(lambda found: f"[{self._names[found[0]]}]", text)
 
     def tail(self, text: str, characters: int) -> str:
-        """The end of an output. Scrubbed first, or the cut could leave half of a value."""
-        text = self.text(text).strip()
-        return text if len(text) <= characters else "..." + text[-characters:]
+        """The end of an output, cut so that it does not begin with half of a value."""
+        if (start := len(text) - characters) <= 0:
+            return self.text(text).strip()
+        across = (found.end() for found in self._pattern.finditer(text) if found.start() < start)
+        return "..." + self.text(text[max([start, *across]) :]).rstrip()
 
     def json(self, value: Any) -> Any:
         if isinstance(value, dict):

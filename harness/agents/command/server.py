@@ -12,13 +12,13 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from harness.agents.command.presets import NO_MCP
 from harness.agents.command.scrub import Scrubber
 from harness.clock import Cancelled
 from harness.errors import InfrastructureError
 from harness.tool import NAME, SCHEMA, Result, Tool
 
 MAX_REQUEST_BYTES = 4 << 20
-NO_MCP = "MCP needs an extra: run `pip install 'fixseal[mcp]'`."
 
 _MAX_CONNECTIONS = 64
 

@@ -1,7 +1,6 @@
 """What of the host an arm's program sees: worked out from its command line, mounts and state."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from harness.sandbox.runtime import INTERPRETER, PYTHON
 
 _OWN_PYTHON = ("python", "python3", f"python{PYTHON}")
 _SYSTEM_PATH = (f"{FOLDER}/bin", "/usr/local/bin", "/usr/bin", "/bin")
-_SYSTEM_TOPS = ("/usr/bin", "/usr/sbin", "/usr/lib", "/usr/libexec", "/usr/share", "/bin", "/sbin")
+_SYSTEM = tuple(map(Path, mounts._SYSTEM))
 _NETWORK = (
     *("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/gai.conf", "/etc/services"),
     *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/ca-certificates"),
@@ -47,20 +46,27 @@ class View(Record):
         """For bubblewrap. Whatever is not mounted is writable, and lies in memory."""
         words = [*_scratch("/"), "--perms", "1777", "--dir", "/tmp"]
         words += mounts.system(self.private, (*_NETWORK, *map(str, self.support)))
-        words += ["--dir", str(self.base)]
+        words += [] if self._copied(self.base) else ["--dir", str(self.base)]
         roots = sorted(set(self.files.values()))
         for root in roots:
-            if not _within(root.parent, roots) and not (self.state and root.is_relative_to(self.state)):
+            if not _within(root.parent, roots) and not self._copied(root):
                 words += mounts.bind(root)
-        if self.state:
-            words += [*mounts.bind(self.state, STATE_SOURCE), *_scratch(str(self.state))]
-        words += ["--symlink", str(self.state), HOME] if self.state else ["--dir", HOME]
+        if not self.state:
+            words += ["--dir", HOME]
+        elif _within(self.state.parent, roots):  # a mount is read-only, so no link can be put there
+            words += [*_scratch(str(self.state)), "--symlink", str(self.state), HOME]
+        else:
+            words += ["--dir", HOME, "--symlink", HOME, str(self.state)]
+        words += mounts.bind(self.state, STATE_SOURCE) if self.state else []
         for folder in self.masked:
-            words += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
+            words += [] if self._copied(folder) else ["--tmpfs", str(folder), "--remount-ro", str(folder)]
         own = {Path(FOLDER, "bin", name): str(INTERPRETER) for name in _OWN_PYTHON}
         for link, target in (self.links | own).items():
             words += ["--symlink", target, str(link)]
         return [*words, "--proc", "/proc", "--dev", "/dev", *_scratch("/dev/shm"), "--remount-ro", "/dev"]
+
+    def _copied(self, path: Path) -> bool:
+        return bool(self.state and path.is_relative_to(self.state))
 
 
 def _scratch(folder: str) -> list[str]:
@@ -84,19 +90,15 @@ def survey(
         for name in {word, word.partition("=")[2]} - {""}:
             if os.path.isfile(file := found.base / name) and not file.is_relative_to("/proc"):
                 found.add(file, f"`{name}` in the command")
-    shown = [*found.files.values(), *map(Path, _SYSTEM_TOPS), *found.support, *filter(None, [found.state])]
+    shown = [*found.files.values(), *_SYSTEM, *map(Path, _NETWORK), *found.support]
+    shown += [found.state] if found.state else []
     return View(
         base=found.base,
         program=program,
         files=found.files,
         state=found.state,
         support=tuple(found.support),
-        links={
-            link: target
-            for link, target in found.links.items()
-            if not _within(link, shown)
-            and not re.fullmatch(r"/(s?bin|lib\w*)|/etc/alternatives/.*", str(link))
-        },
+        links={link: target for link, target in found.links.items() if not _within(link, shown)},
         masked=tuple(found.masked),
         private=tuple(found.guard.private),
         path=(*found.path, *_SYSTEM_PATH),
@@ -138,6 +140,8 @@ class _Survey:
             name += "'"
         self.files[name] = contents.root
         self.masked += contents.masked
+        if (path / "pyvenv.cfg").is_file() and (path / "bin/python").exists():
+            self.add_program(path / "bin/python", f"{label}, through its Python,", interpreter=True)
 
     def find(self, name: str) -> Path:
         """A path is taken as written. A bare name is sought in the mounts' `bin`, and then on PATH."""
@@ -166,7 +170,7 @@ class _Survey:
             self.add(installation, label)
         if real == INTERPRETER:
             return
-        if not (interpreter and _within(real, list(map(Path, _SYSTEM_TOPS)))):
+        if not (interpreter and _within(real, _SYSTEM)):
             self.add(program, label)
         library = real.parent.parent / "lib"
         if real.name.startswith("python") and any(library.glob("python*/os.py")):
@@ -177,7 +181,7 @@ class _Survey:
             except InputError as error:
                 raise InputError(f"{label} needs `{name}`, by its first line. {error}") from None
             self.add_program(found, f"{label}, through `{name}`,", interpreter=True)
-            if "/" not in name and found != INTERPRETER and not _within(found, list(map(Path, _SYSTEM_TOPS))):
+            if "/" not in name and found != INTERPRETER and not _within(found, _SYSTEM):
                 self.path.append(str(found.parent))
 
 

@@ -43,7 +43,8 @@ def main() -> None:
 def _start(order: dict[str, Any]) -> subprocess.Popen[bytes]:
     if os.path.isdir(STATE_SOURCE):
         subprocess.run(["/bin/cp", "-RP", f"{STATE_SOURCE}/.", f"{HOME}/"], check=True)
-    Path("/etc/passwd").write_text(f"nobody:x:{os.getuid()}:{os.getgid()}:nobody:{HOME}:/bin/sh\n")
+    with contextlib.suppress(OSError):  # the arm mounts the host's
+        Path("/etc/passwd").write_text(f"nobody:x:{os.getuid()}:{os.getgid()}:nobody:{HOME}:/bin/sh\n")
     if order["system"]:
         Path(SYSTEM).write_text(order["system"], encoding="utf-8")
     with tempfile.TemporaryFile() as stdin:
@@ -66,7 +67,8 @@ def _watch(program: subprocess.Popen[bytes], host: socket.socket) -> dict[str, A
     watched, meter = [*tails, host.fileno()], Meter()
     status, deadline, full = None, float("inf"), False
     while status is None or watched:
-        for ready in select.select(watched, [], [], _TICK if watched[:1] != [0] else _TICK / 10)[0]:
+        ending = not tails.keys() & watched  # a program closes its pipes just before it can be reaped
+        for ready in select.select(watched, [], [], _TICK / 10 if ending else _TICK)[0]:
             if data := os.read(ready, 1 << 16):
                 tails[ready] += data
                 del tails[ready][:-MAX_OUTPUT_BYTES]
@@ -74,7 +76,7 @@ def _watch(program: subprocess.Popen[bytes], host: socket.socket) -> dict[str, A
             watched.remove(ready)
             if ready == host.fileno():
                 deadline = time.monotonic() + _GRACE_SECONDS
-                _signal_all(signal.SIGTERM)
+                _signal(-program.pid, signal.SIGTERM)
         if time.monotonic() > meter.sampled + _TICK:
             meter.sample()
             full |= meter.exceeds(MAX_MEMORY)
@@ -82,14 +84,14 @@ def _watch(program: subprocess.Popen[bytes], host: socket.socket) -> dict[str, A
         if status is not None and host.fileno() in watched:
             watched.remove(host.fileno())
         if status is not None or full or time.monotonic() > deadline:
-            _signal_all(signal.SIGKILL)
+            _signal(-1, signal.SIGKILL)
     stdout, stderr = (tail.decode(errors="replace") for tail in tails.values())
     return {"status": status, "stdout": stdout, "stderr": stderr, "out_of_memory": full}
 
 
-def _signal_all(number: int) -> None:
+def _signal(whom: int, number: int) -> None:
     with contextlib.suppress(ProcessLookupError):
-        os.kill(-1, number)
+        os.kill(whom, number)
 
 
 def _reap() -> dict[int, int]:
