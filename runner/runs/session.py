@@ -15,6 +15,7 @@ from runner.plan.arm import Control
 from runner.plan.config import Options
 from runner.plan.experiment import Plan
 from runner.records import Cell, Summary
+from runner.report.page import write_page
 from runner.results.result import Result
 from runner.results.summarize import summarize
 from runner.runs.executors import Workers, workers
@@ -130,6 +131,7 @@ def close(folder: RunFolder, halted: str | None = None) -> Result:
     problems = [f"The run stopped early. {halted}"] if halted and not result.complete else []
     try:
         folder.add_summary(Summary(time=now(), files=tuple(folder.files()), figures=figures(result)))
+        write_page(folder, result, folder.path / "report.html")
     except OSError as error:
         problems.append(f"Cannot write the report into {folder.path}: {error.strerror}.")
     return result.model_copy(update={"warnings": (*problems, *result.warnings)})
