@@ -2,9 +2,12 @@
 
 import ast
 import copy
-from collections.abc import Callable, Iterator
+import difflib
+import io
+import tokenize
+from collections.abc import Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from harness import patches
 from harness.records import Record
@@ -13,8 +16,8 @@ from harness.sandbox.box import CORES
 from harness.syntax import changed_functions, functions, parse_python
 from harness.tree import File, Tree
 from sealer.grading.rubric import Rubric
-from sealer.grading.testrun import run_tests
-from sealer.source import Source
+from sealer.grading.testrun import TestRun, run_tests
+from sealer.source import REFERENCE, Source
 
 MAX_MUTANTS = 300
 
@@ -49,62 +52,99 @@ class MutantReport(Record):
 
 
 def mutants(source: Source) -> list[Mutant]:
-    """Mutants of the functions that the reference fix touches; evenly spread, if there are too many."""
+    """Mutants of the functions that the reference fix touches, and of the lines that it writes elsewhere.
+
+    They are evenly spread, if there are too many.
+    """
     fixed = source.fixed()
     touched = set(changed_functions(source.repo, fixed))
-    found: dict[tuple[str, bytes], int] = {}
-    for path, file in source.fixes["reference"].items():
+    found: list[tuple[str, ast.expr | ast.stmt, ast.AST]] = []
+    for path, file in source.fixes[REFERENCE].items():
         module = parse_python(file) if file and path.endswith(".py") else None
         if file and module:
+            bodies: set[ast.AST] = set()
             for name, function in functions(module):
+                bodies.update(function.body)
                 if f"{path}::{name}" in touched:
-                    for node, replacement in _replacements(function):
-                        found.setdefault((path, _splice(file.data, node, replacement)), node.lineno)
-    spread = list(found.items())[:: len(found) // MAX_MUTANTS + 1]
-    files = [(path, line, File(data, fixed[path].mode)) for (path, data), line in spread]
+                    found += [(path, *pair) for pair in _replacements(function.body)]
+            written = {index + 1 for _, new in hunks(source.repo.get(path), file) for index in new}
+            rest = _replacements(module.body, bodies)
+            found += [(path, node, other) for node, other in rest if node.lineno in written]
+    count = min(len(found), MAX_MUTANTS)
+    made: dict[tuple[str, File], int] = {}
+    for path, node, other in (found[index * len(found) // count] for index in range(count)):
+        if ast.dump(node) != ast.dump(other):  # 1e20 + 1 is 1e20
+            made.setdefault((path, _splice(fixed[path], node, other)), node.lineno)
     return [
-        Mutant(path, line, fixed.changed({path: file})) for path, line, file in files if parse_python(file)
+        Mutant(path, line, fixed.changed({path: file}))
+        for (path, file), line in made.items()
+        if parse_python(file)
     ]
 
 
-def catcher(spec: SandboxSpec, source: Source, rubric: Rubric) -> Callable[[Tree], bool]:
-    """A function that says whether the hidden tests fail a tree."""
-    files = tuple(path for path in rubric.files if path in source.hidden)
-    reference = run_tests(spec, source, source.fixed().changed(source.hidden), files, rubric.config).outcome
-    # Many mutants loop for ever. Ten times what the reference needs is enough to tell.
-    timeout = min(source.settings.timeout, 0.5 + 10 * max(reference.cpu, reference.seconds / 4))
-    hurried = source.model_copy(update={"settings": source.settings.model_copy(update={"timeout": timeout})})
+def hunks(before: File | None, after: File) -> list[tuple[range, range]]:
+    """Each run of lines that differs: its indexes before, and after."""
+    old, new = (file.data.splitlines() if file else [] for file in (before, after))
+    steps = difflib.SequenceMatcher(None, old, new).get_opcodes()
+    return [(range(a, b), range(c, d)) for tag, a, b, c, d in steps if tag != "equal"]
 
-    def catches(tree: Tree) -> bool:
-        run = run_tests(spec, hurried, tree.changed(source.hidden), files, rubric.config, quick=True)
-        return not all(id in run.tests and run.tests[id].passed for id in rubric.hidden)
 
-    return catches
+class Trial:
+    """Runs a task's hidden tests, or its visible ones, quickly on many trees."""
+
+    def __init__(self, spec: SandboxSpec, source: Source, rubric: Rubric, hidden: bool) -> None:
+        self._spec, self._source, self._config = spec, source, rubric.config
+        self._overlay = source.hidden if hidden else Tree()
+        self._files = tuple(p for p in rubric.files if p in (source.hidden if hidden else source.repo))
+        self._wanted: list[str] = []
+        if self._files:
+            # What the reference fix does not pass in such a run would count against every tree.
+            run = self._run(source.fixed(), quick=False)
+            self._wanted = [id for id, test in run.tests.items() if test.passed]
+            unfit = [*run.errors, *(id for id, test in run.tests.items() if test.failed)]
+            # Many mutants loop for ever. Ten times what the reference needs is enough to tell.
+            needed = max(run.outcome.cpu, run.outcome.seconds / 4)
+            timeout = min(source.settings.timeout, 0.5 + 10 * needed)
+            hurried = {"timeout": timeout, "ignore": (*source.settings.ignore, *unfit)}
+            self._source = source.model_copy(update={"settings": source.settings.model_copy(update=hurried)})
+
+    def __call__(self, tree: Tree) -> Literal["passes", "fails", "never ends"]:
+        if not self._wanted:
+            return "passes"
+        run = self._run(tree, quick=True)
+        if run.status is None:
+            return "never ends"
+        return "passes" if all(id in run.tests and run.tests[id].passed for id in self._wanted) else "fails"
+
+    def _run(self, tree: Tree, quick: bool) -> TestRun:
+        tree = tree.changed(self._overlay)
+        return run_tests(self._spec, self._source, tree, self._files, self._config, quick=quick)
 
 
 def measure(spec: SandboxSpec, source: Source, rubric: Rubric) -> MutantReport:
     trees = [mutant.tree for mutant in mutants(source)]
     with ThreadPoolExecutor(CORES + 1) as pool:
-        caught = list(pool.map(catcher(spec, source, rubric), trees))
-    alive = [tree for tree, dead in zip(trees, caught, strict=True) if not dead]
+        results = list(pool.map(Trial(spec, source, rubric, hidden=True), trees))
+    alive = [tree for tree, result in zip(trees, results, strict=True) if result == "passes"]
     diffs = tuple(patches.diff(source.fixed(), tree).decode(errors="replace") for tree in alive)
-    return MutantReport(caught=sum(caught), total=len(trees), survivors=diffs)
+    return MutantReport(caught=len(trees) - len(alive), total=len(trees), survivors=diffs)
 
 
 def _replacements(
-    function: ast.FunctionDef | ast.AsyncFunctionDef,
+    statements: list[ast.stmt], skipped: Container[ast.AST] = ()
 ) -> Iterator[tuple[ast.expr | ast.stmt, ast.AST]]:
-    pending: list[ast.AST] = list(reversed(function.body))
+    pending: list[ast.AST] = list(reversed(statements))
     while pending:
-        node = pending.pop()
+        if (node := pending.pop()) in skipped:
+            continue
         if isinstance(node, ast.expr | ast.stmt):
             yield from ((node, variant) for variant in _variants(node))
         if isinstance(node, ast.If | ast.While | ast.IfExp) and not isinstance(node.test, ast.Compare):
             yield node.test, ast.UnaryOp(ast.Not(), node.test)
         # The wording of a message is not behaviour, and an annotation is not run.
         if not isinstance(node, ast.Raise | ast.JoinedStr | ast.Assert | ast.arg):
-            children = [c for c in ast.iter_child_nodes(node) if c is not getattr(node, "annotation", None)]
-            pending += reversed(children)
+            annotations = [getattr(node, name, None) for name in ("annotation", "returns")]
+            pending += reversed([child for child in ast.iter_child_nodes(node) if child not in annotations])
 
 
 def _variants(node: ast.expr | ast.stmt) -> Iterator[ast.AST]:
@@ -139,13 +179,14 @@ def _variants(node: ast.expr | ast.stmt) -> Iterator[ast.AST]:
             yield ast.Pass()
 
 
-def _splice(data: bytes, node: ast.expr | ast.stmt, replacement: ast.AST) -> bytes:
+def _splice(file: File, node: ast.expr | ast.stmt, replacement: ast.AST) -> File:
     """Replace one node's text, and keep the rest of the file as it is."""
-    lines = data.removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(file.data).readline)
+    lines = file.data.decode(encoding).encode().splitlines(keepends=True)  # columns count UTF-8 bytes
     assert node.end_lineno and node.end_col_offset is not None
     text = ast.unparse(replacement)
     if isinstance(replacement, ast.BinOp | ast.BoolOp | ast.UnaryOp | ast.Compare | ast.IfExp):
         text = f"({text})"
     before = b"".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
     after = lines[node.end_lineno - 1][node.end_col_offset :] + b"".join(lines[node.end_lineno :])
-    return before + text.encode() + after
+    return File((before.decode() + text + after.decode()).encode(encoding, "backslashreplace"), file.mode)

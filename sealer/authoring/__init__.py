@@ -1,0 +1,1 @@
+"""Make tasks and task sets: in an editor, with a model, or from other sets."""

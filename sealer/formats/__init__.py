@@ -1,0 +1,1 @@
+"""Import tasks from other formats, and export them."""
