@@ -47,6 +47,18 @@ def workdir(tmp_path, monkeypatch):
     return work
 
 
+@pytest.fixture(scope="session")
+def other_users():
+    from tests.support.users import Users
+
+    if os.getuid():
+        pytest.skip("only root can make other users")
+    with tempfile.TemporaryDirectory(prefix="fixseal-users-", dir="/tmp") as folder:
+        users = Users(Path(folder))
+        yield users
+        users.close()
+
+
 def _need(kind):
     from harness.errors import SandboxError
     from harness.sandbox import choose

@@ -51,19 +51,17 @@ def write_set(folder, *sources, name="toy", **settings):
     return folder
 
 
-def cli(program, *arguments, status=0, env=None, **options):
-    """Run `runner` or `sealer`, and check its exit status and that it printed no traceback."""
-    done = subprocess.run(
-        [BIN / program, *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        env=os.environ | (env or {}),
-        timeout=600,
-        **options,
-    )
+def checked(command, status=0, **options):
+    """Run a command, and check its exit status and that it printed no traceback."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=900, **options)
     assert "Traceback (most recent call last)" not in done.stderr, done.stderr
     assert done.returncode == status, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
+
+
+def cli(program, *arguments, status=0, env=None, **options):
+    """Run `runner` or `sealer`."""
+    return checked([BIN / program, *arguments], status, env=os.environ | (env or {}), **options)
 
 
 def cli_json(program, *arguments, **options):
