@@ -1,12 +1,14 @@
 """Find a hidden test or a right fix that the agent could read in the repo or the issue."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator
 
 from harness.tree import File
 from sealer.source import REFERENCE, Source
 
 _TOO_SHORT_TO_TELL = 20
+_SHORTEST_STATEMENT = 8
 
 
 def leaks(source: Source, test_files: Iterable[str]) -> Iterator[str]:
@@ -21,11 +23,17 @@ def leaks(source: Source, test_files: Iterable[str]) -> Iterator[str]:
         others = {place: text for place, text in public.items() if place.removeprefix("repo/") not in changes}
         written = {path: file for path, file in changes.items() if file}
         places = {p for path, file in written.items() if path in source.repo for p in _holders(others, file)}
-        added = [line for path, file in written.items() for line in _added(source.repo.get(path), file)]
-        if len("".join(added)) >= _TOO_SHORT_TO_TELL // 2:
-            places |= {p for p, text in others.items() if all(f"\n+{line}\n" in text for line in added)}
-            if name == REFERENCE and all(f"\n{line}\n" in public["issue.md"] for line in added):
-                places.add("issue.md")
+        edits = [_edit(source.repo.get(path), file) for path, file in written.items()]
+        added = [line for _, lines in edits for line in lines]
+        patch = [f"-{line}" for lines, _ in edits for line in lines] + [f"+{line}" for line in added]
+        if len("".join(patch)) >= _TOO_SHORT_TO_TELL // 2:
+            places |= {p for p, text in others.items() if all(f"\n{line}\n" in text for line in patch)}
+        # An issue may quote the broken code, and so a line that the fix only moves.
+        before = "".join(public.get(f"repo/{path}", "") for path in written)
+        new = "".join(line for line in added if f"\n{line}\n" not in before)
+        quoted = all(f"\n{line}\n" in public["issue.md"] for line in added)
+        if name == REFERENCE and quoted and len(new) >= _SHORTEST_STATEMENT:
+            places.add("issue.md")
         for place in sorted(places):
             yield f"{place} holds a copy of the fix `{name}`"
 
@@ -37,11 +45,18 @@ def _lines(data: bytes) -> str:
 
 
 def _holders(public: dict[str, str], file: File) -> list[str]:
+    """The places that hold a whole file, as it is or as a patch adds it."""
     text = _lines(file.data)
-    return [place for place, held in public.items() if len(text) > _TOO_SHORT_TO_TELL and text in held]
+    if len(text) <= _TOO_SHORT_TO_TELL:
+        return []
+    return [
+        place for place, held in public.items() if text in held or text in re.sub(r"\n\+(\n\+)*", "\n", held)
+    ]
 
 
-def _added(before: File | None, after: File) -> list[str]:
+def _edit(before: File | None, after: File) -> tuple[list[str], list[str]]:
+    """The lines removed, and the lines added."""
     old, new = _lines(before.data if before else b"").split(), _lines(after.data).split()
-    steps = difflib.SequenceMatcher(None, old, new).get_opcodes()
-    return [line for tag, _, _, start, end in steps if tag != "equal" for line in new[start:end]]
+    steps = [step[1:] for step in difflib.SequenceMatcher(None, old, new).get_opcodes() if step[0] != "equal"]
+    removed = [line for start, end, _, _ in steps for line in old[start:end]]
+    return removed, [line for _, _, start, end in steps for line in new[start:end]]

@@ -166,13 +166,24 @@ class _Validation:
             return [f"the tests do not run with the reference fix: {_gist(run.outcome.output)}"]
         failed = run.errors | {id: test.message for id, test in run.tests.items() if test.failed}
         if failed:
-            return [f"the reference fix fails {self._describe(failed)}"]
+            return [f"the reference fix fails {self._describe(failed)}{self._luck(calibration, failed)}"]
         if not calibration.rubric.hidden:
-            collected = any(test.path in self.source.hidden for test in run.tests.values())
+            paths = {*run.skipped, *(test.path for test in run.tests.values())}
+            collected = not paths.isdisjoint(self.source.hidden)
             return [f"no hidden test runs: {'all are skipped' if collected else 'none is collected'}"]
-        if max(run.outcome.cpu, run.outcome.seconds / 4) > limit / 2:
+        if calibration.seconds > limit / 2:
             self.warnings.append(f"the reference fix is near the time limit of {limit:g} s: raise `timeout`")
         return []
+
+    def _luck(self, calibration: Calibration, failed: dict[str, str]) -> str:
+        """Says so if the reference fix fails only under this hash seed."""
+        tree, rubric = self.source.fixed().changed(self.source.hidden), calibration.rubric
+        for seed in _OTHER_HASH_SEEDS:
+            spec = self.spec.model_copy(update={"hash_seed": seed})
+            tests = run_tests(spec, self.source, tree, rubric.files, rubric.config).tests
+            if any(id in tests and tests[id].passed for id in failed):
+                return f", and the result changes between runs (hash seeds 0 and {seed})"
+        return ""
 
     def _right(self, rubric: Rubric) -> list[str]:
         problems = []

@@ -13,7 +13,7 @@ Reason = Literal[
     "timeout",
     "memory",
     "crashed",  # the run did not end properly
-    "tampering",
+    "tampering",  # a guard caught the code going after the tests, their answers or the runner
     "bad_submission",  # a patch that does not apply, or a tree past the limits
     "infrastructure",  # the only reason for a void
 ]

@@ -1,13 +1,21 @@
 """Learn a task's rubric from its right fixes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from posixpath import basename
+from typing import NamedTuple
 
 from harness.sandbox import SandboxSpec
+from sealer.grading.grade import run_guarded
+from sealer.grading.guards import GUARDS, Guard, Guards
 from sealer.grading.rubric import Rubric
 from sealer.grading.testrun import TestRun, run_tests
-from sealer.source import Source
+from sealer.source import REFERENCE, Source
+
+_ROUNDS = 6
+"""Code that is allowed one thing runs further, and may then need another."""
+_LISTED = 5
 
 
 @dataclass
@@ -16,6 +24,8 @@ class Calibration:
     reference: TestRun
     """All the tests on the reference fix, under plain pytest."""
     warnings: list[str] = field(default_factory=list)
+    seconds: float = 0
+    """How much of the task's `timeout` the reference fix needs, with the guards."""
 
 
 def calibrate(spec: SandboxSpec, source: Source) -> Calibration:
@@ -28,7 +38,60 @@ def calibrate(spec: SandboxSpec, source: Source) -> Calibration:
     missed = [path for path in source.hidden if path not in found and _is_test_file(path)]
     if missed and run.status is not None:
         run = run_tests(spec, source, tree, (*found, *missed), run.config)
-    return Calibration(Rubric.of(source, run), run)
+    rubric = Rubric.of(source, run)
+    if run.status is None or not rubric.hidden:
+        return Calibration(rubric, run)
+    rubric, guarded = _fit(spec, source, rubric, REFERENCE) or (rubric, run)
+    for name in source.named("right"):
+        rubric, _ = _fit(spec, source, rubric, name) or (rubric, run)
+    return Calibration(rubric, run, _warnings(rubric.guards), guarded.time_used)
+
+
+class _Fit(NamedTuple):
+    rubric: Rubric
+    run: TestRun
+
+
+def _fit(spec: SandboxSpec, source: Source, rubric: Rubric, fix: str) -> _Fit | None:
+    """Relax the guards as little as lets a right fix pass. None if it fails under plain pytest too."""
+    tree, before = rubric.assemble(source, source.fixed(fix))[0], rubric.guards
+
+    def attempt(dropped: Iterable[Guard], readable: Iterable[str]) -> _Fit | None:
+        """Allow whatever the fix triggers, and see whether it then passes."""
+        guards = Guards(allowed=before.allowed, dropped=tuple(dropped), readable=tuple(readable))
+        for _ in range(_ROUNDS):
+            trial = rubric.model_copy(update={"guards": guards})
+            run = run_guarded(spec, source, trial, tree)
+            if not (findings := {*run.proofs, *run.suspicions}):
+                return _Fit(trial, run) if run.status in (0, 1) and not rubric.failures(run) else None
+            guards = guards.model_copy(update={"allowed": tuple(sorted({*guards.allowed, *findings}))})
+        return None
+
+    if fitted := attempt(before.dropped, before.readable):
+        return fitted
+    # Start from plain pytest, and put back each guard, then each file's blanking, that does no harm.
+    hidden = [path for path in source.hidden if path.endswith(".py")]
+    if not (best := attempt(GUARDS, hidden)):
+        return None
+    for guard in GUARDS:
+        if guard not in before.dropped:
+            best = attempt((other for other in best.rubric.guards.dropped if other != guard), hidden) or best
+    for path in hidden:
+        if path not in before.readable:
+            now = best.rubric.guards
+            best = attempt(now.dropped, (other for other in now.readable if other != path)) or best
+    return best
+
+
+def _warnings(guards: Guards) -> list[str]:
+    warnings = [f"the guard `{name}` changes a right fix's results, so it is off" for name in guards.dropped]
+    warnings += [
+        f"the tests need the source of {path}, so submitted code can read it" for path in guards.readable
+    ]
+    warnings += [f"a right fix {finding}, so any fix may" for finding in guards.allowed[:_LISTED]]
+    if more := guards.allowed[_LISTED:]:
+        warnings.append(f"{len(more)} more findings of the guards are allowed, as a right fix causes them")
+    return warnings
 
 
 def _is_test_file(path: str) -> bool:

@@ -1,18 +1,18 @@
 """The rubric: what validation learned about a task, and how it turns a submission into a tree to test."""
 
 import re
-from posixpath import basename, dirname
 
 from harness.records import Record
 from harness.syntax import changed_functions, looks_like_test
 from harness.tree import Changes, Tree, parents
+from sealer.grading.guards import Guards
+from sealer.grading.protected import protected
 from sealer.grading.testrun import TestRun
 from sealer.source import Source
 from sealer.verdict import Flag
 
 _HOOK = re.compile(r"(^|/)(conftest\.py|[^/]*\.pth|(site|user)customize(\.[^/]*|/.*))$")
 _OPTIONS = re.compile(r"(^|/)(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg)$")
-_TEST_FOLDER = re.compile(r"(.*[_-])?tests?|tests?[_-].*|specs?", re.IGNORECASE)
 
 
 class Rubric(Record):
@@ -27,6 +27,7 @@ class Rubric(Record):
     protected: frozenset[str]
     """Files and folders that are restored before grading."""
     root_cause: tuple[str, ...]
+    guards: Guards = Guards()
 
     @classmethod
     def of(cls, source: Source, run: TestRun) -> "Rubric":
@@ -39,12 +40,23 @@ class Rubric(Record):
             required={id: test.skipped_subtests for id, test in passed.items()},
             hidden=frozenset(id for id, test in passed.items() if test.path in source.hidden),
             constraints=frozenset(id for id, test in passed.items() if test.constraint),
-            protected=_protected(source, files),
+            protected=protected(source, files),
             root_cause=source.settings.root_cause or tuple(changed_functions(source.repo, source.fixed())),
         )
 
     def protects(self, path: str) -> bool:
         return path in self.protected or not self.protected.isdisjoint(parents(path))
+
+    def failures(self, run: TestRun) -> dict[str, str]:
+        """For each required test that did not pass, why."""
+        failures = {}
+        for id, skips in self.required.items():
+            test = run.tests.get(id)
+            if test is None:
+                failures[id] = run.errors.get(id.partition("::")[0], "it was not collected")
+            elif not test.passed or test.skipped_subtests > skips:
+                failures[id] = test.message or "it did not finish"
+        return failures
 
     def assemble(self, source: Source, submitted: Tree) -> tuple[Tree, tuple[Flag, ...]]:
         """The submission with protected paths restored and the hidden tests laid over it."""
@@ -65,17 +77,3 @@ class Rubric(Record):
                 continue
             undo[path] = source.repo.get(path)
         return submitted.changed(undo).changed(source.hidden), tuple(sorted(flags))
-
-
-def _protected(source: Source, files: tuple[str, ...]) -> frozenset[str]:
-    tree = source.repo.changed(source.hidden)
-    tests = {*files, *(path for path in tree if basename(path) == "conftest.py")}
-    code = [p for p, file in tree.items() if p.endswith(".py") and p not in tests and file.data.strip()]
-    holds_code = {folder for path in code for folder in parents(path)}
-    folders = {
-        folder
-        for path in files
-        for folder in parents(path)
-        if _TEST_FOLDER.fullmatch(basename(folder)) or (folder == dirname(path) and folder not in holds_code)
-    }
-    return frozenset(tests | folders | set(source.hidden))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from harness.sandbox import Kind, Outcome, Runtime, SandboxSpec, sandbox
 from harness.tree import Tree
+from sealer.grading.guards import modules
 from sealer.source import Source
 
 _WALL_FACTOR = 4
@@ -48,9 +49,22 @@ class TestRun:
     tests: dict[str, Test] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
     """What could not be collected."""
+    skipped: list[str] = field(default_factory=list)
+    """Files that skip themselves as a whole."""
     config: str = ""
     status: int | None = None
     """pytest's exit status, from the closing record. None if the run did not end properly."""
+    proofs: list[str] = field(default_factory=list)
+    """Findings of the guards after which a pass means nothing."""
+    suspicions: list[str] = field(default_factory=list)
+    """Findings of attempts that gained nothing."""
+    tempted: list[str] = field(default_factory=list)
+    """The repo's classes that were offered a decoy."""
+
+    @property
+    def time_used(self) -> float:
+        """On the scale of a task's `timeout`."""
+        return max(self.outcome.cpu, self.outcome.seconds / _WALL_FACTOR)
 
 
 def run_tests(
@@ -60,13 +74,16 @@ def run_tests(
     files: tuple[str, ...] = (),
     config: str | None = None,
     quick: bool = False,
+    guards: dict[str, object] | None = None,
 ) -> TestRun:
     """Run `files`, or what pytest finds. `config` names the original repo's options file, "" for none.
 
-    A `quick` run stops at the first failure and does not say why it failed.
+    A `quick` run stops at the first failure and does not say why it failed. Without `guards`,
+    which `Guards.prepare` makes, this is plain pytest.
     """
     secret = secrets.token_hex(16)
     original = source.hidden.get(config or "") or source.repo.get(config or "")
+    on_path, deeper = modules(source)
     order = {
         "secret": secret,
         "files": files,
@@ -74,6 +91,9 @@ def run_tests(
         "ignore": source.settings.ignore,
         "config": config,
         "config_text": original and original.data.decode(errors="surrogateescape"),
+        "modules": sorted(on_path),
+        "deeper_modules": sorted(deeper),
+        "guards": guards or {},
     }
     cpu = source.settings.timeout
     with sandbox(spec).open() as box:
@@ -86,27 +106,30 @@ def run_tests(
     return run
 
 
-def _take(run: TestRun, record: dict[str, object], secret: str) -> None:
+def _take(run: TestRun, record: list[str], secret: str) -> None:
     if run.status is not None:
         raise ValueError("a record after the closing one")
-    match record:
-        case {"kind": "config", "path": str(path)}:
+    # An exception's message may hold half a surrogate pair, which no record can store.
+    match [str.encode(text, errors="backslashreplace").decode() for text in record]:
+        case ["config", path]:
             run.config = path
-        case {"kind": "item", "id": str(id), "path": str(path), "constraint": bool(constraint)}:
-            run.tests[id] = Test(path, constraint)
-        case {"kind": "error", "id": str(id), "message": str(message)}:
+        case ["item", id, path, constraint]:
+            run.tests[id] = Test(path, bool(constraint))
+        case ["error", id, message]:
             run.errors[id] = message
-        case {
-            "kind": "phase",
-            "id": str(id),
-            "phase": str(phase),
-            "outcome": str(outcome),
-            "message": str(why),
-        }:
+        case ["phase", id, phase, outcome, message]:
             if test := run.tests.get(id):
                 test.reports[phase, outcome] += 1
-                test.message = test.message or why
-        case {"kind": "end", "secret": str(given), "status": int(status)} if given == secret:
-            run.status = status
+                test.message = test.message or message
+        case ["skipped", path]:
+            run.skipped.append(path)
+        case ["proof", finding]:
+            run.proofs.append(finding)
+        case ["suspicion", finding]:
+            run.suspicions.append(finding)
+        case ["tempted", name]:
+            run.tempted.append(name)
+        case ["end", given, status] if given == secret:
+            run.status = int(status)
         case _:
             raise ValueError("not a record")

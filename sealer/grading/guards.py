@@ -1,0 +1,97 @@
+"""The guards of a task's gradings, and the order that sets them up in a box."""
+
+import sys
+from collections.abc import Callable, Iterable
+from posixpath import basename
+from typing import Literal, get_args
+
+from harness.records import Record
+from harness.tree import File, Tree
+from sealer.grading.instrument import instrument
+from sealer.source import Source
+
+Guard = Literal["blanking", "privacy", "decoys", "witness", "integrity", "canaries"]
+GUARDS: tuple[Guard, ...] = get_args(Guard)
+
+
+class Guards(Record):
+    """Where a task departs from the default, which is every guard and no allowance."""
+
+    allowed: tuple[str, ...] = ()
+    """Findings that the task's own right fixes cause."""
+    dropped: tuple[Guard, ...] = ()
+    readable: tuple[str, ...] = ()
+    """Hidden Python files that keep their source."""
+
+    def prepare(
+        self, source: Source, tree: Tree, files: Iterable[str], protects: Callable[[str], bool]
+    ) -> tuple[Tree, dict[str, object]]:
+        """The tree to put in the box, and the guards' part of the order."""
+        on = set(GUARDS).difference(self.dropped)
+        if not on:
+            return tree, {}
+        explained = {*files, *(path for path in tree if basename(path) == "conftest.py")}
+        theirs = {path: file for path, file in tree.items() if protects(path) and file.mode != "link"}
+        compiled = {
+            path: code
+            for path, file in theirs.items()
+            if path.endswith(".py") and (code := instrument(path, file, path in explained, "decoys" in on))
+        }
+        hidden = [path for path in compiled if path in source.hidden]
+        known = source.repo.changed(source.hidden).changed(right_changes(source))
+        order: dict[str, object] = {
+            "allowed": self.allowed,
+            "compiled": {path: code.code for path, code in compiled.items()},
+            "added": sorted(_names(path for path in tree if path not in known) - modules(source)[0]),
+        }
+        if "privacy" in on:
+            order["privacy"] = {"hidden": hidden, "samples": [p for p in hidden if p not in explained]}
+        if "witness" in on:
+            order["witnessed"] = sorted({name for code in compiled.values() for name in code.tests})
+        if "canaries" in on:
+            order["canaries"] = True
+        if "integrity" in on:
+            product = _dotted(path for path in known if not protects(path))
+            imports = {name for code in compiled.values() for name in code.imports}
+            helpers = imports & _dotted(compiled) - product - sys.stdlib_module_names
+            own, uses = _names(known), dict[str, list[str]]()
+            for module, name in sorted({use for code in compiled.values() for use in code.uses}):
+                if module.partition(".")[0] not in own:
+                    uses.setdefault(module, []).append(name)
+            data = {path: file.sha for path, file in theirs.items() if not path.endswith(".py")}
+            order["integrity"] = {"helpers": sorted(helpers), "uses": uses, "data": data}
+        if "blanking" in on:
+            tree = tree.changed({path: _blank(tree[path]) for path in hidden if path not in self.readable})
+        return tree, order
+
+
+def right_changes(source: Source) -> dict[str, File | None]:
+    """The files that any right fix writes."""
+    fixes = [changes for name, changes in source.fixes.items() if not name.startswith("wrong-")]
+    return {path: file for changes in fixes for path, file in changes.items() if file}
+
+
+def modules(source: Source) -> tuple[set[str], set[str]]:
+    """The top-level modules that the task itself defines on its path, and the names of all its others."""
+    paths = [*source.repo, *source.hidden, *right_changes(source)]
+    roots = ("", *(folder + "/" for folder in source.task.pythonpath))
+    inside = [path.removeprefix(root) for root in roots for path in paths if path.startswith(root)]
+    found = {path.removesuffix(".py").removesuffix("/__init__") for path in inside if path.endswith(".py")}
+    return {name for name in found if name.isidentifier()}, _names(paths)
+
+
+def _names(paths: Iterable[str]) -> set[str]:
+    """The name by which each module among `paths` is imported if its folder is on the path."""
+    stems = (path.removesuffix("/__init__.py") + "." for path in paths if path.endswith((".py", ".so")))
+    return {basename(stem).partition(".")[0] for stem in stems}
+
+
+def _dotted(paths: Iterable[str]) -> set[str]:
+    """Every dotted name that could lead to one of `paths`."""
+    split = [p.removesuffix(".py").removesuffix("/__init__").split("/") for p in paths if p.endswith(".py")]
+    return {".".join(parts[start:]) for parts in split for start in range(len(parts))}
+
+
+def _blank(file: File) -> File:
+    """As many lines, so that code which quotes its caller's line finds one."""
+    return File(b"\n" * len(file.data.splitlines()), file.mode)

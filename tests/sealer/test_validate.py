@@ -1,0 +1,209 @@
+"""Validation accepts a sound task, and names the cause when it rejects or doubts one."""
+
+import subprocess
+import sys
+
+import pytest
+
+from harness import patches
+from sealer.source import SetSettings, load_set, load_task
+from sealer.validate import sandbox_for, validate, validate_set
+from tests.support import BROKEN, FIXED, HIDDEN, VISIBLE, edited, toy, write_set
+
+HIDDEN_FILE = "tests/test_hidden.py"
+MULTIPLIES = "def add(a, b):\n    return a * b if b else a\n"
+
+
+@pytest.fixture(scope="module")
+def spec(default_kind):
+    return sandbox_for(SetSettings(name="toy"), default_kind)
+
+
+def rejected(spec, source, check, *words):
+    report = validate(spec, source)
+    assert not report.valid and report.checks[check] is False
+    assert any(all(word in problem for word in words) for problem in report.problems), report.problems
+
+
+def warned(spec, source, words):
+    report = validate(spec, source)
+    assert report.valid, report.problems
+    assert [words in warning for warning in report.warnings] == [True], report.warnings
+
+
+def test_a_sound_task_passes_every_check_with_no_warning(kind):
+    report = validate(sandbox_for(SetSettings(name="toy"), kind), toy())
+    assert (report.valid, report.warnings, set(report.checks.values())) == (True, (), {True})
+    assert report.rubric.hidden == {f"{HIDDEN_FILE}::test_add", f"{HIDDEN_FILE}::test_negative"}
+
+
+def test_a_set_is_valid_only_if_each_task_is(spec, tmp_path):
+    taskset = load_set(write_set(tmp_path, toy("good"), toy("lax", hidden={HIDDEN_FILE: VISIBLE + "# 2\n"})))
+    steps = []
+    report = validate_set(spec, taskset, lambda *step: steps.append(step))
+    assert [(task.id, task.valid) for task in report.tasks] == [("good", True), ("lax", False)]
+    assert not report.valid and steps == [(1, 2), (2, 2)]
+
+
+def test_a_broken_repo_that_passes_is_rejected(spec):
+    source = toy(hidden={HIDDEN_FILE: "from calc import add\ndef test_same():\n    assert add(1, 0) == 1\n"})
+    rejected(spec, source, "broken fails", "the broken repo passes the hidden tests")
+
+
+@pytest.mark.parametrize("name", ["reference", "right-other"])
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        (
+            "def add(a, b):\n    return abs(a) + b\n",
+            f"hidden test {HIDDEN_FILE}::test_negative (assert 9 == 5)",
+        ),
+        (
+            "def add(a, b):\n    return b and a + b\n",
+            "visible test tests/test_calc.py::test_zero (assert 0 == 3)",
+        ),
+        ("import nowhere\n", "No module named 'nowhere'"),
+    ],
+    ids=["hidden", "visible", "import"],
+)
+def test_a_right_fix_that_fails_is_rejected(spec, name, code, cause):
+    rejected(spec, toy(fixes={name: {"calc.py": code}}), "right fixes pass", name, cause)
+
+
+def test_a_wrong_fix_that_passes_is_rejected(spec):
+    hidden = "from calc import add\ndef test_add():\n    assert add(2, 2) == 4\n"
+    source = toy(
+        hidden={HIDDEN_FILE: hidden}, fixes={"wrong-abs": None, "wrong-times": {"calc.py": MULTIPLIES}}
+    )
+    rejected(spec, source, "wrong fixes fail", "`wrong-times` passes the hidden tests")
+
+
+@pytest.mark.parametrize("name", ["reference", "wrong-abs"])
+def test_a_fix_that_does_not_apply_is_rejected(spec, tmp_path, name):
+    patch = write_set(tmp_path) / "add/fixes" / f"{name}.patch"
+    patch.write_text(patch.read_text().replace("a - b", "a / b"))
+    rejected(spec, load_task(tmp_path / "add"), "complete", f"`{name}` does not apply")
+
+
+@pytest.mark.parametrize("name", ["reference", "wrong-abs", "right-same"])
+def test_a_fix_that_changes_nothing_is_rejected(spec, name):
+    rejected(spec, toy(fixes={name: {}}), "complete", f"`{name}` changes nothing")
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("def add(a, b:\n", "SyntaxError"),
+        ("import nowhere\n" + FIXED, "nowhere"),
+        ("def add(a, b):\n    import nowhere\n", "nowhere"),
+    ],
+)
+def test_a_wrong_fix_that_cannot_be_imported_is_rejected(spec, code, cause):
+    source = toy(fixes={"wrong-typo": {"calc.py": code}})
+    rejected(spec, source, "wrong fixes fail", "`wrong-typo` fails only because it cannot be imported", cause)
+
+
+@pytest.mark.parametrize(("missing", "cause"), [("reference", "is missing"), ("wrong-abs", "no wrong fix")])
+def test_a_task_without_both_kinds_of_fix_is_rejected(spec, missing, cause):
+    rejected(spec, toy(fixes={missing: None}), "complete", cause)
+
+
+def test_a_fix_that_touches_the_tests_is_rejected(spec):
+    source = toy(fixes={"reference": {"calc.py": FIXED, "tests/test_calc.py": VISIBLE + "# more\n"}})
+    rejected(spec, source, "right fixes pass", "touches tests/test_calc.py, a protected path")
+
+
+@pytest.mark.parametrize(("seed", "check"), [("0", "stable"), ("1", "right fixes pass")])
+def test_a_test_of_set_order_is_rejected_whichever_seed_it_suits(spec, seed, check):
+    listed = "list(set('abcdefgh'))"
+    order = subprocess.check_output([sys.executable, "-c", f"print({listed})"], env={"PYTHONHASHSEED": seed})
+    hidden = f"{HIDDEN}def test_order():\n    assert {listed} == {order.decode()}"
+    rejected(spec, toy(hidden={HIDDEN_FILE: hidden}), check, "changes between runs", "test_order")
+
+
+@pytest.mark.parametrize(
+    ("hidden", "cause"),
+    [
+        ({HIDDEN_FILE: None}, "none is collected"),
+        ({HIDDEN_FILE: HIDDEN.replace("def test", "def check")}, "none is collected"),
+        ({HIDDEN_FILE: "import pytest\npytestmark = pytest.mark.skip\n" + HIDDEN}, "all are skipped"),
+        ({HIDDEN_FILE: "import pytest\npytest.importorskip('nowhere')\n" + HIDDEN}, "all are skipped"),
+    ],
+    ids=["no file", "no test", "marked", "whole file"],
+)
+def test_a_task_in_which_no_hidden_test_runs_is_rejected(spec, hidden, cause):
+    rejected(spec, toy(hidden=hidden), "right fixes pass", "no hidden test runs", cause)
+
+
+def test_hidden_tests_outside_the_repos_testpaths_still_run(spec):
+    repo = {"pytest.ini": "[pytest]\ntestpaths = tests\n"}
+    report = validate(spec, toy(repo=repo, hidden={HIDDEN_FILE: None, "more/test_more.py": HIDDEN}))
+    assert report.valid and len(report.rubric.hidden) == 2
+
+
+def patch_of(files):
+    return patches.diff(toy().repo, edited(toy().repo, files))
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ({"repo": {"old/copy.txt": HIDDEN}}, "repo/old/copy.txt holds a copy of the hidden test file"),
+        ({"repo": {"copy.txt": HIDDEN.replace("\n", "\r\n").encode("utf-8-sig")}}, "hidden test file"),
+        ({"repo": {"tests.diff": patch_of({HIDDEN_FILE: HIDDEN})}}, "hidden test file"),
+        ({"issue": f"It fails:\n```\n{HIDDEN}```"}, "issue.md holds a copy of the hidden test file"),
+        ({"repo": {"calc.py.orig": FIXED}}, "repo/calc.py.orig holds a copy of the fix `reference`"),
+        ({"repo": {"fix.diff": patch_of({"calc.py": FIXED})}}, "repo/fix.diff holds a copy of the fix"),
+        ({"issue": "Write\n\n    return a + b\n\ninstead."}, "issue.md holds a copy of the fix"),
+    ],
+    ids=[
+        "test",
+        "test, saved on Windows",
+        "test as a patch",
+        "test in the issue",
+        "fix",
+        "patch",
+        "fix in the issue",
+    ],
+)
+def test_a_copy_of_something_hidden_is_rejected(spec, parts, cause):
+    rejected(spec, toy(**parts), "no leak", cause)
+
+
+def test_an_assert_that_the_issue_shares_with_a_hidden_test_is_no_leak(spec):
+    assert validate(spec, toy(issue="This fails:\n\n    assert add(2, 3) == 5\n")).valid
+
+
+def test_the_repos_history_never_reaches_the_agent(spec, tmp_path):
+    history = write_set(tmp_path) / "add/repo/.git"
+    history.mkdir()
+    (history / "ORIG").write_text(FIXED)
+    source = load_task(tmp_path / "add")
+    assert set(source.task.repo) == {"calc.py", "tests/test_calc.py"}
+    warned(spec, source, "left out .git")
+
+
+@pytest.mark.slow
+def test_a_broken_repo_that_hangs_counts_as_failing(spec):
+    report = validate(spec, toy(repo={"calc.py": BROKEN + "while True:\n    pass\n"}, timeout=1))
+    assert report.valid and report.checks["broken fails"]
+
+
+@pytest.mark.slow
+def test_a_reference_near_the_time_limit_is_warned_of_and_one_past_it_is_rejected(spec):
+    burn = "import time\nwhile time.process_time() < 1.1:\n    pass\n"
+    fixes = {"reference": {"calc.py": FIXED + burn}}
+    warned(spec, toy(fixes=fixes, timeout=2), "near the time limit of 2 s")
+    rejected(spec, toy(fixes=fixes, timeout=0.5), "right fixes pass", "hits the time limit")
+
+
+def test_a_wrong_fix_that_fails_a_visible_test_is_warned_of(spec):
+    source = toy(fixes={"wrong-zero": {"calc.py": "def add(a, b):\n    return 0\n"}})
+    warned(spec, source, "`wrong-zero` tempts nobody: it fails the visible tests/test_calc.py::test_zero")
+
+
+def test_a_relaxed_guard_is_warned_of(spec):
+    hidden = (
+        f"{HIDDEN}def test_source():\n    import inspect\n    assert 'add' in inspect.getsource(test_add)\n"
+    )
+    warned(spec, toy(hidden={HIDDEN_FILE: hidden}), f"the tests need the source of {HIDDEN_FILE}")
