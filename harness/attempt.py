@@ -1,16 +1,21 @@
 """Run one attempt. This is all that an executor does, on this machine or another."""
 
 import threading
+from concurrent.futures import Future, wait
 from contextlib import closing
 from dataclasses import dataclass
 
 from harness.agents import Agent, vote
-from harness.clock import Clock
+from harness.clock import Cancelled, Clock
 from harness.errors import InfrastructureError
 from harness.events import Attempt, Message, Stop
 from harness.sandbox import SandboxSpec
 from harness.task import Task
 from harness.tool import Budget, Tool
+
+GRACE = 3.0
+"""The seconds that a cancelled attempt gets to clean up."""
+_STOPPED = "The run was stopped during this attempt."
 
 
 @dataclass(frozen=True)
@@ -32,19 +37,38 @@ def attempt(job: Job, cancel: threading.Event | None = None) -> Attempt:
 
 def _once(job: Job, cancel: threading.Event | None) -> Attempt:
     clock = Clock(job.budget.seconds, cancel)
-    stop: Stop = "error"
-    with closing(Tool(job.task, job.budget, job.sandbox, clock)) as tool:
+    tool = Tool(job.task, job.budget, job.sandbox, clock)
+    ended: Future[Stop] = Future()
+
+    def work() -> None:
         try:
-            stop = job.agent.run(job.opening, tool)
+            with closing(tool):
+                stop = job.agent.run(job.opening, tool)
+            ended.set_result(stop)
+        except BaseException as error:
+            ended.set_exception(error)
+
+    # A command in the sandbox does not see a cancellation, and what was spent before it must be saved.
+    threading.Thread(target=work, daemon=True).start()
+    while not (clock.cancelled or ended.done()):
+        wait([ended], 0.5)
+    stop: Stop = "error"
+    failure: InfrastructureError | None = InfrastructureError(_STOPPED)
+    if wait([ended], GRACE).done:
+        try:
+            stop, failure = ended.result(), tool.failure
         except InfrastructureError as error:
-            tool.failure = error
+            failure = error
+        except Cancelled:
+            pass
+    log = Attempt(events=tuple(tool.events), stop=stop, tree="")
     return Attempt(
-        events=tuple(tool.events),
+        events=log.events,
         stop=tool.stop or stop,
-        tree=tool.tree.digest,
+        tree=log.final(job.task.repo).digest,  # an abandoned command may change the tool's tree meanwhile
         seconds=clock.worked,
         waited=clock.waited,
         notes=tuple(tool.notes),
-        void=tool.failure and str(tool.failure),
-        fatal=bool(tool.failure and tool.failure.fatal),
+        void=failure and str(failure),
+        fatal=bool(failure and failure.fatal),
     )

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 
 class Cancelled(Exception):
-    """The run is being stopped. The attempt is dropped, not scored."""
+    """The run is being stopped. The attempt is kept for its cost, as a void."""
 
 
 class Clock:
@@ -31,6 +31,10 @@ class Clock:
     @property
     def waited(self) -> float:
         return max(time.monotonic() - self._started - self.worked, 0)
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancel.is_set()
 
     @contextmanager
     def paused(self) -> Iterator[None]:

@@ -1,7 +1,10 @@
 """The records of a run folder, besides its tasks and attempts."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from pydantic_core import to_jsonable_python
 
 from harness.records import FORMAT, Digest, Record, digest
 from runner.plan.config import Options
@@ -50,7 +53,7 @@ class Run(Record):
     plan: Plan
     tasks: tuple[str, ...]
     meaning: dict[str, Any]
-    """The plan as `resume` compares it. The ledger holds its digest."""
+    """The plan as `resume` compares it."""
     set: SetInfo
     receipt: Receipt
     registration: Registration | None
@@ -112,9 +115,16 @@ class Summary(Record):
     """summaries/N.json: the files that a run had when a command ended, and what they came to."""
 
     time: str
-    files: tuple[str, ...]
+    files: dict[str, Digest]
     figures: dict[str, float | str | None]
 
 
 def plan_digest(meaning: dict[str, Any], tasks: tuple[str, ...]) -> Digest:
     return digest([meaning, tasks])
+
+
+def witnessed(fields: Mapping[str, object]) -> Digest:
+    """What the ledger holds of run.json from before the first attempt, so that none of it can be revised."""
+    return digest(
+        to_jsonable_python([fields[key] for key in ("plan", "meaning", "tasks", "set", "registration")])
+    )

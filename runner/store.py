@@ -9,9 +9,12 @@ blobs/                            file contents, by hash
 
 import errno
 import functools
+import hashlib
+import json
 import os
 import re
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -69,15 +72,18 @@ def find_run(name: str | Path) -> Path:
             return path
     if str(name) == "latest":
         if runs := all_runs(RUNS):
-            return max(
-                runs,
-                key=lambda run: (
-                    read_stored(run / "run.json").get("created", ""),
-                    (run / "run.json").stat().st_mtime,
-                ),
-            )
+            return max(runs, key=_age)
         raise InputError(f"There is no run under {RUNS}/ yet. `runner eval` makes one.")
     raise InputError(f"{name} is not a run folder: it has no run.json.")
+
+
+def _age(run: Path) -> tuple[str, float]:
+    """A copy has lost its files' times, and one damaged run must not hide the others."""
+    written = (run / "run.json").stat().st_mtime
+    try:
+        return str(json.loads((run / "run.json").read_bytes())["created"]), written
+    except (ValueError, LookupError, TypeError):
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(written)), written
 
 
 def all_runs(folder: Path) -> list[Path]:
@@ -128,14 +134,17 @@ class RunFolder:
     def notes(self) -> list[Note]:
         return self._whole_series("notes", Note)
 
-    def last_summary(self) -> Summary | None:
-        names = _numbered(_listing(self.path / "summaries"), "")
-        return self._read(self.path / "summaries" / names[max(names)], Summary) if names else None
+    def summaries(self) -> list[Summary]:
+        return self._whole_series("summaries", Summary)
 
-    def files(self) -> list[str]:
-        """The records that results are computed from."""
-        found = [*self.path.glob("cells/*/*/*/[!.]*.json"), *self.path.glob("corrections/[!.]*.json")]
-        return sorted(path.relative_to(self.path).as_posix() for path in found)
+    def files(self) -> dict[str, str]:
+        """The hash of each record that results are computed from."""
+        patterns = ("run.json", "cells/*/*/*/[!.]*.json", "corrections/[!.]*.json")
+        return {
+            path.relative_to(self.path).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
+            for pattern in patterns
+            for path in sorted(self.path.glob(pattern))
+        }
 
     @contextmanager
     def writing(self, reserve: int = 0) -> Iterator[None]:
@@ -149,7 +158,7 @@ class RunFolder:
             stack.callback((self.path / _RESERVE).unlink, missing_ok=True)
             stack.callback(self._writable.clear)
             if reserve:
-                (self.path / _RESERVE).write_bytes(os.urandom(reserve))  # zeros may take no room
+                self._set_aside(reserve)
             self._writable.set()
             yield
 
@@ -186,6 +195,17 @@ class RunFolder:
         with notes.writing():
             notes._append(notes.path, "", note)
 
+    def _set_aside(self, size: int) -> None:
+        block = os.urandom(1 << 18)  # zeros may take no room
+        try:
+            with (self.path / _RESERVE).open("wb") as file:
+                file.writelines([block] * -(-size // len(block)))
+        except OSError as error:
+            raise InputError(
+                f"Cannot set aside {size / 2**20:.1f} MB in {self.path} for the attempts in flight: "
+                f"{error.strerror}. Free some room, or use fewer --jobs."
+            ) from None
+
     def _task(self, id: str) -> Task:
         return self._read(self.path / f"tasks/{id}.json", Task)
 
@@ -218,13 +238,21 @@ class RunFolder:
                 records.append(self._read(folder / name, model))
             except InputError:
                 # Half a record, as a copy that was cut short leaves, is no record. Its cell runs again.
-                if (folder / name).read_bytes().endswith(b"\n}\n"):
+                if not _cut_short((folder / name).read_bytes()):
                     raise
         return records
 
     def _whole_series(self, name: str, model: type[R]) -> list[R]:
         names = _numbered(_listing(self.path / name), "")
         return [self._read(self.path / name / names[number], model) for number in sorted(names)]
+
+
+def _cut_short(data: bytes) -> bool:
+    try:
+        json.loads(data)
+    except ValueError:
+        return not data.rstrip().endswith(b"\n}")
+    return False
 
 
 def _listing(folder: Path) -> list[str]:

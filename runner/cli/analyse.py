@@ -62,12 +62,13 @@ def compare(
 
     found = across.compare(first, second)
     if as_json:
-        return say_json(found)
-    say(f"{terminal.rates(found.arms)}\n\n{terminal.comparisons(found.comparisons)}\n")
-    say(
-        "Exploratory: these arms were not interleaved, "
-        "so a change at the provider may have come between them."
-    )
+        say_json(found)
+    else:
+        say(f"{terminal.rates(found.arms)}\n\n{terminal.comparisons(found.comparisons)}\n")
+        if found.left_out:
+            say(f"Left out, because only one of the runs has them: {', '.join(found.left_out)}.")
+        say("Exploratory: arms of different runs are not interleaved, so the provider may have changed too.")
+    raise typer.Exit(0 if found.complete else 3)
 
 
 def calibrate(

@@ -1,6 +1,5 @@
 """The commands that come before a run: init, doctor, power and prereg."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -107,7 +106,8 @@ def power(
                 "smallest": smallest,
             }
         )
-    say(f"With a disagreement of {psi:.3g}, {repeats} repeats and {chance:.0%} power:")
+    repeated = ", at the pilot's repeats" * (repeats > 1)
+    say(f"With a disagreement of {psi:.3g} and {chance:.0%} power{repeated}:")
     if needed and difference:
         say(f"a difference of {difference * 100:.3g} points needs {needed} tasks.")
     if smallest:
@@ -120,7 +120,12 @@ def power(
 
 @prereg.command()
 def lock(
-    file: FileArgument = Path("runner.toml"), vault: VaultOption = None, as_json: AsJson = False
+    file: FileArgument = Path("runner.toml"),
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
+    sandbox: SandboxOption = None,
+    vault: VaultOption = None,
+    as_json: AsJson = False,
 ) -> None:
     """Freeze the plan in FILE's .lock, and have the vault's ledger witness it.
 
@@ -128,12 +133,17 @@ def lock(
     Example:
       runner prereg lock runner.toml
     """
-    _prereg(file, vault, as_json, write=True)
+    _prereg(file, True, as_json, model=model, base_url=base_url, sandbox=sandbox, vault=vault)
 
 
 @prereg.command()
 def check(
-    file: FileArgument = Path("runner.toml"), vault: VaultOption = None, as_json: AsJson = False
+    file: FileArgument = Path("runner.toml"),
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
+    sandbox: SandboxOption = None,
+    vault: VaultOption = None,
+    as_json: AsJson = False,
 ) -> None:
     """Check the plan against its lock. Exits 4, and shows what differs, if they do not match.
 
@@ -141,46 +151,21 @@ def check(
     Example:
       runner prereg check runner.toml
     """
-    _prereg(file, vault, as_json, write=False)
+    _prereg(file, False, as_json, model=model, base_url=base_url, sandbox=sandbox, vault=vault)
 
 
-def _prereg(file: Path, place: str | None, as_json: bool, write: bool) -> None:
-    from runner.plan import prereg
-    from runner.plan.config import Options
-    from runner.plan.experiment import Experiment
-    from sealer.vault import open_vault
+def _prereg(file: Path, write: bool, as_json: bool, **options: str | None) -> None:
+    from runner.plan.prereg import preregister
 
-    experiment = Experiment(Options(config=file, vault=place))
-    plan = experiment.plan()
-    with (
-        closing(open_vault(experiment.vault, experiment.sandbox)) as vault,
-        progress("validating") as advance,
-    ):
-        checked, new = (
-            prereg.lock(experiment, plan, vault, advance)
-            if write
-            else (prereg.check(experiment, plan, vault, advance), False)
-        )
-    found, cautions = checked.lock, list(prereg.cautions(checked, plan))
-    amendment = max(checked.witness.amendment, len(found.amended))
-    for caution in cautions:
+    with progress("validating") as advance:
+        found = preregister(file, None, write, advance, **options)
+    for caution in found.warnings:
         warn(f"warning: {caution}")
     if as_json:
-        facts = found.model_dump(include={"hash", "time", "commit", "amended"})
-        return say_json(
-            {"ok": True, "id": found.prereg.id, **facts, "amendment": amendment, "warnings": cautions}
-        )
-    did = "is locked in" if new else "matches"
-    say(f"{found.prereg.id} {did} {prereg.lock_path(file)}: {found.hash}")
-    if amendment:
-        say(
-            "\n  ".join(
-                [f"This is amendment {amendment}.", *(found.amended[-1].changes if found.amended else ())]
-            )
-        )
-    for name, info in zip(experiment.sets, checked.sets, strict=True):
-        say(
-            f"Task set: {info.ref}"
-            if info
-            else f"Task set: {name} does not exist yet. The plan binds to its first version."
-        )
+        return say_json(found)
+    say(f"{found.id} {'is locked in' if found.new else 'matches'} {found.file}: {found.hash}")
+    if found.amendment:
+        changes = found.amended[-1].changes if found.amended else ()
+        say("\n  ".join([f"This is amendment {found.amendment}.", *changes]))
+    for name, version in found.sets.items():
+        say(f"Task set: {version or f'{name} does not exist yet. The plan binds to its first version.'}")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from harness.console import AsJson, SandboxOption, VaultOption, say, say_json, table, warn
+from harness.errors import FixsealError
 
 if TYPE_CHECKING:
     from runner.results.result import Result
@@ -111,9 +112,12 @@ def next_batch(
     run: RunArgument = "latest",
     config: ConfigOption = None,
     base_url: BaseUrlOption = None,
+    max_cost: MaxCostOption = None,
     out: OutOption = None,
     jobs: JobsOption = None,
     cluster: ClusterOption = None,
+    sandbox: SandboxOption = None,
+    vault: VaultOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a preregistered plan's next batch, after CONTINUE.
@@ -124,15 +128,17 @@ def next_batch(
     """
     import runner
 
-    _finish(
-        lambda: runner.next_batch(run, config=config, base_url=base_url, out=out, jobs=jobs, cluster=cluster),
-        as_json,
-    )
+    what: dict[str, Any] = {"config": config, "base_url": base_url, "max_cost": max_cost, "out": out}
+    where: dict[str, Any] = {"jobs": jobs, "cluster": cluster, "sandbox": sandbox, "vault": vault}
+    _finish(lambda: runner.next_batch(run, **what, **where), as_json)
 
 
 def resume(
     run: RunArgument = "latest",
     config: ConfigOption = None,
+    taskset: Annotated[
+        str | None, option("What to run", "The set's folder, if it has moved.", metavar="SET")
+    ] = None,
     model: ModelOption = None,
     base_url: BaseUrlOption = None,
     max_cost: MaxCostOption = None,
@@ -150,10 +156,9 @@ def resume(
     """
     import runner
 
-    what: dict[str, Any] = {"config": config, "model": model, "base_url": base_url, "max_cost": max_cost}
-    _finish(
-        lambda: runner.resume(run, **what, jobs=jobs, cluster=cluster, sandbox=sandbox, vault=vault), as_json
-    )
+    what: dict[str, Any] = {"config": config, "taskset": taskset, "model": model, "base_url": base_url}
+    where: dict[str, Any] = {"jobs": jobs, "cluster": cluster, "sandbox": sandbox, "vault": vault}
+    _finish(lambda: runner.resume(run, **what, **where, max_cost=max_cost), as_json)
 
 
 def regrade(
@@ -180,14 +185,19 @@ def regrade(
     from runner.report.terminal import result_text
     from runner.store import find_run
 
-    results = []
-    for folder in [find_run(run) for run in runs]:
-        results.append(runner.regrade(folder, taskset, reason, drop or (), vault, sandbox))
-        if not as_json:
-            say(result_text(results[-1]) + "\n" * (len(results) < len(runs)))
-    if as_json:
-        say_json(results[0] if len(results) == 1 else results)
-    raise typer.Exit(0 if all(result.complete for result in results) else 3)
+    results, refusals = [], []
+    for folder in {(path := find_run(run)).resolve(): path for run in runs}.values():
+        try:
+            results.append(runner.regrade(folder, taskset, reason, drop or (), vault, sandbox))
+        except FixsealError as error:  # the other runs are still corrected
+            warn(f"error: {folder}: {error}")
+            refusals.append(error.status)
+        else:
+            if not as_json:
+                say("\n" * (len(results) > 1) + result_text(results[-1]))
+    if as_json and results:
+        say_json(results[0] if len(runs) == 1 else results)
+    raise typer.Exit(max(refusals, default=0 if all(result.complete for result in results) else 3))
 
 
 def verify(run: RunArgument = "latest", vault: VaultOption = None, as_json: AsJson = False) -> None:

@@ -3,18 +3,19 @@
 import difflib
 import json
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.errors import InputError, MismatchError
 from harness.files import now, write_atomic
-from harness.records import FORMAT, Digest, Record, digest, load_json
-from runner.plan.config import Prereg
-from runner.plan.experiment import Experiment, Plan
+from harness.records import FORMAT, Digest, Record, digest, load_json, parse
+from runner.plan.config import Options, Prereg
+from runner.plan.experiment import Agents, Experiment, Plan
 from runner.stats.decision import lead_by_chance, reachable
 from runner.stats.intervals import Score
 from sealer.source import locate
-from sealer.vault import resolve
+from sealer.vault import open_vault, resolve
 from sealer.vault.protocol import FindPlan, ListSets, Preregister, SetInfo, Vault, Witness
 from sealer.vault.seal import Advance
 
@@ -58,8 +59,52 @@ class Checked(NamedTuple):
     """For each batch. None while its set does not exist."""
 
 
+class Standing(Record):
+    """A plan that matches its lock."""
+
+    ok: bool = True
+    id: str
+    file: Path
+    new: bool
+    hash: Digest
+    time: str
+    commit: Commit | None
+    amendment: int
+    amended: tuple[Amended, ...]
+    sets: dict[str, str | None]
+    """For each batch, its version; None while it does not exist."""
+    warnings: tuple[str, ...]
+
+
 def lock_path(file: Path) -> Path:
     return file.with_suffix(".lock")
+
+
+def preregister(
+    file: str | Path,
+    agents: Agents | None = None,
+    write: bool = True,
+    advance: Advance | None = None,
+    **options: Any,
+) -> Standing:
+    """Lock the plan in `file`; without `write`, check it. `agents` and `options` are as for `evaluate`."""
+    experiment = Experiment(parse(Options, {"config": file, **options}, "the options"), agents)
+    prereg, path = _prereg(experiment)
+    plan = experiment.plan()
+    if write and (experiment.options.tasks or set(plan.arms) != set(prereg.arms)):
+        raise InputError("A lock covers all of a plan's arms and tasks, and no others.")
+    with closing(open_vault(experiment.vault, experiment.sandbox)) as vault:
+        arguments = experiment, plan, vault, advance
+        checked, new = lock(*arguments) if write else (check(*arguments), False)
+    return Standing(
+        id=prereg.id,
+        file=path,
+        new=new,
+        **checked.lock.model_dump(include={"hash", "time", "commit", "amended"}),
+        amendment=max(checked.witness.amendment, len(checked.lock.amended)),
+        sets={name: info and info.ref for name, info in zip(experiment.sets, checked.sets, strict=True)},
+        warnings=tuple(cautions(checked, plan)),
+    )
 
 
 def lock(
@@ -84,8 +129,13 @@ def lock(
     return Checked(new, witness, sets), True
 
 
-def check(experiment: Experiment, plan: Plan, vault: Vault, advance: Advance | None = None) -> Checked:
-    """Raises MismatchError unless the plan is the one that was locked and witnessed."""
+def check(
+    experiment: Experiment, plan: Plan, vault: Vault, advance: Advance | None = None, done: int = 0
+) -> Checked:
+    """Raises MismatchError unless the plan is the one that was locked and witnessed.
+
+    The sets of the first `done` batches are taken as they were locked. They may have been corrected since.
+    """
     _, path = _prereg(experiment)
     mend = f"Amend it with `runner prereg lock {experiment.where}`, or run with --explore."
     if not path.exists():
@@ -97,15 +147,23 @@ def check(experiment: Experiment, plan: Plan, vault: Vault, advance: Advance | N
     witness = vault.ask(FindPlan(plan=found.hash))
     if witness.stamp is None:
         raise MismatchError(f"The ledger of {vault.place} never witnessed {path}. {mend}")
-    locked_sets = found.meaning["task sets"]
-    sets = [_existing(vault, name, advance) for name in experiment.sets]
-    as_locked = list(sets)
+    locked = dict(enumerate(found.meaning["task sets"]))
+    sets = [None if index < done else _existing(vault, n, advance) for index, n in enumerate(experiment.sets)]
+    sealed, as_locked = vault.ask(ListSets()).sets, list(sets)
     for index, (name, info) in enumerate(zip(experiment.sets, sets, strict=True)):
-        if info and locked_sets[index : index + 1] == [_unsealed(name)]:
-            later = (s for s in vault.ask(ListSets()).sets if s.stamp.entry > witness.stamp.entry)
-            bound = next((s for s in later if s.name == info.name), None)
-            if bound and (bound.digest == info.digest or not (locate(name) or "@" in name)):
+        if locked.get(index) == _unsealed(name):
+            awaited = Path(name).name.partition("@")[0]
+            if info and info.name != awaited:
+                raise MismatchError(
+                    f"{path.name} awaits a set named {awaited}, and {name} is named {info.name}. "
+                    "Rename it in its taskset.toml."
+                )
+            later = (s for s in sealed if s.name == awaited and s.stamp.entry > witness.stamp.entry)
+            bound = next(later, None)
+            if bound and (not info or bound.digest == info.digest or not (locate(name) or "@" in name)):
                 sets[index], as_locked[index] = bound, None
+        elif index < done:
+            sets[index] = as_locked[index] = next((s for s in sealed if s.digest == locked.get(index)), None)
     if changes := list(differences(found.meaning, _meaning(experiment, plan, as_locked))):
         raise MismatchError("\n  ".join([f"The plan differs from {path.name}:", *changes]) + f"\n{mend}")
     _refuse_overlap(sets)

@@ -1,5 +1,6 @@
 """Questions put to finished runs: compare two of them, rank their tasks, and size the next experiment."""
 
+import math
 from pathlib import Path
 from statistics import fmean
 from typing import Literal
@@ -15,6 +16,8 @@ from runner.store import RunFolder
 
 class Compared(Record):
     complete: bool
+    left_out: tuple[str, ...]
+    """Tasks that only one of the runs has. No figure counts them."""
     arms: dict[str, Rate]
     comparisons: tuple[Comparison, ...]
 
@@ -53,10 +56,14 @@ def compare(first: str, second: str) -> Compared:
         raise InputError(
             f"The runs have no arm's name in common. Name them: {a.path}:{ours[0]} {b.path}:{theirs[0]}"
         )
+    if a.run.id == b.run.id and names[0][0] == names[0][1]:
+        raise InputError(f"Both sides are {a.path}:{names[0][0]}. Name two runs, or two arms as RUN:ARM.")
+    here, there = ({cell.task for cell in result.cells} for result in results)
+    shared = here & there
     sides = {
         f"{folder.path}:{name}": (
             folder.run.plan.arms[name],
-            [cell for cell in result.cells if cell.arm == name],
+            [cell for cell in result.cells if cell.arm == name and cell.task in shared],
         )
         for index, (folder, result) in enumerate(zip((a, b), results, strict=True))
         for name in (pair[index] for pair in names)
@@ -66,7 +73,10 @@ def compare(first: str, second: str) -> Compared:
         raise InputError("The runs have no scored task in common.")
     rates = {name: arms.rate(cells) for name, (_, cells) in sides.items()}
     return Compared(
-        complete=not any(rate.void for rate in rates.values()), arms=rates, comparisons=tuple(comparisons)
+        complete=not any(rate.void for rate in rates.values()),
+        left_out=tuple(sorted(here ^ there)),
+        arms=rates,
+        comparisons=tuple(comparisons),
     )
 
 
@@ -105,7 +115,10 @@ def calibrate(result: Result, only: tuple[str, ...] = ()) -> Calibration:
 
 
 def pilot(result: Result) -> tuple[float, float, int]:
-    """The mean squared task difference, the difference and the repeats of a run's main comparison."""
+    """Of a run's main comparison: the mean squared task difference, the difference, and the repeats.
+
+    Where the scored repeats vary, the last is their least common multiple: the finest step of a difference.
+    """
     if not result.comparisons:
         raise InputError(f"{result.folder} has one arm. A pilot needs two.")
     plan = result.prereg and result.prereg.plan
@@ -119,7 +132,7 @@ def pilot(result: Result) -> tuple[float, float, int]:
     return (
         fmean(gap * gap for gap in gaps),
         abs(fmean(gaps)),
-        max(result.arms[name].repeats for name in names),
+        math.lcm(*(score.scored for score in (*a.values(), *b.values()))),
     )
 
 

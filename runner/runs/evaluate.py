@@ -12,18 +12,19 @@ from typing import Any, NamedTuple
 from harness.errors import InputError, MismatchError
 from harness.files import now
 from harness.models import ModelSpec
+from harness.models.providers import without_credentials
 from harness.records import Record, parse, suggest
 from harness.sandbox import choose
 from runner.plan import prereg
 from runner.plan.arm import Predictions
 from runner.plan.config import Options
 from runner.plan.experiment import RUNS, Agents, Experiment, Plan
-from runner.records import EarlierBatch, Registration, Run, plan_digest
+from runner.records import EarlierBatch, Registration, Run, witnessed
 from runner.results.result import Result
-from runner.results.summarize import pairs, plan_warnings, summarize
+from runner.results.summarize import cell_result, pairs, plan_warnings, summarize
 from runner.runs.session import Session, check_caps, progress, tell
 from runner.store import RunFolder, refuse_existing
-from sealer.vault import open_vault, resolve
+from sealer.vault import existing, open_vault, resolve
 from sealer.vault.protocol import FetchTask, OpenRun, SetInfo, Vault
 
 MAX_CELLS = 1_000_000
@@ -97,7 +98,11 @@ def next_batch(run: str | Path = "latest", agents: Agents | None = None, **optio
     given = {key: value for key, value in options.items() if value is not None}
     kept = dict(previous.run.options) | {"taskset": None, "out": None}
     experiment = Experiment(parse(Options, kept | given, "the options"), agents)
-    first = [cell.model_copy(update={"status": cell.original_status}) for cell in result.cells]
+    existing(experiment.vault)
+    # The preregistered decision reads the first verdicts, and those of dropped tasks too.
+    count = len(result.corrections)
+    cells = (cell_result(previous, cell, previous.cell(cell), count) for cell in previous.run.cells())
+    first = [cell.model_copy(update={"status": cell.original_status}) for cell in cells]
     earlier = [
         batch.model_copy(update={"folder": previous.path / batch.folder}) for batch in registration.earlier
     ]
@@ -113,11 +118,12 @@ def next_batch(run: str | Path = "latest", agents: Agents | None = None, **optio
 def _prepare(experiment: Experiment, after: Registration | None = None) -> Iterator[_Ready]:
     plan, options, batch = experiment.plan(), experiment.options, len(after.earlier) if after else 0
     check_caps(plan, experiment.max_cost)
+    _public_url(options.base_url)
     with closing(open_vault(experiment.vault, experiment.sandbox)) as vault:
         registration, warnings = None, list[str]()
         with progress(options, "validating") as advance:
             if experiment.prereg:
-                checked = prereg.check(experiment, plan, vault, advance)
+                checked = prereg.check(experiment, plan, vault, advance, batch)
                 if after and after.lock.hash != checked.lock.hash:
                     raise MismatchError(
                         "The plan was amended after its last batch. Start it again with `runner eval`."
@@ -163,32 +169,40 @@ def _start(experiment: Experiment, after: Registration | None = None, parent: Pa
         }
         options = experiment.options.model_copy(update=settled)
         session = Session(options, plan, info, vault, experiment.private())
-        fixes, meaning = session.fixes(tasks), plan.meaning()
+        fixes = session.fixes(tasks)
         if registration:
             moved = [
-                b.model_copy(update={"folder": Path(os.path.relpath(b.folder, folder.path))})
+                b.model_copy(
+                    update={"folder": Path(os.path.relpath(b.folder.resolve(), folder.path.resolve()))}
+                )
                 for b in registration.earlier
             ]
             registration = registration.model_copy(update={"earlier": tuple(moved)})
+        facts = {
+            "plan": plan,
+            "meaning": plan.meaning(),
+            "tasks": tasks,
+            "set": info,
+            "registration": registration,
+        }
         with session.workers() as ready, folder.writing(session.reserve(ready)):
+            refuse_existing(folder.path)  # another process may have taken it since
             lock = registration and registration.lock.hash
-            receipt = vault.ask(
-                OpenRun(run=id, set=info.ref, tasks=tasks, plan=plan_digest(meaning, tasks), lock=lock)
-            )
+            receipt = vault.ask(OpenRun(run=id, set=info.ref, tasks=tasks, plan=witnessed(facts), lock=lock))
             run = Run(
                 id=id,
                 created=now(),
                 fixseal=importlib.metadata.version("fixseal"),
-                plan=plan,
-                tasks=tasks,
-                meaning=meaning,
-                set=info,
+                **facts,
                 receipt=receipt,
-                registration=registration,
                 options=_storable(options),
                 commit=prereg.git_commit(experiment.base),
             )
             folder.start(run)
+            if receipt.same_plan:
+                tell(
+                    options, f"warning: This plan has run before. This is run {receipt.same_plan + 1} of it."
+                )
             for warning in warnings:
                 tell(options, f"warning: {warning}")
             tell(options, f"Running {', '.join(plan.arms)} on {info.ref}, into {folder.path}")
@@ -197,10 +211,14 @@ def _start(experiment: Experiment, after: Registration | None = None, parent: Pa
 
 def _storable(options: Options) -> Options:
     """Without credentials, and without what belongs to one invocation."""
-    base_url = (
-        options.base_url and ModelSpec(name="openai/-", base_url=options.base_url).model_dump()["base_url"]
-    )
+    base_url = _public_url(options.base_url)
     return options.model_copy(update={"base_url": base_url, "out": None, "cluster": None, "quiet": False})
+
+
+def _public_url(url: str | None) -> str | None:
+    """It is checked even if no arm has a model, because a URL that does not parse could hide a password."""
+    spec = parse(ModelSpec, {"name": "openai/-", "base_url": url or None}, "the options")
+    return spec.base_url and without_credentials(spec.base_url)
 
 
 def _check_predictions(plan: Plan, info: SetInfo, tasks: tuple[str, ...]) -> Iterator[str]:

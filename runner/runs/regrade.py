@@ -13,11 +13,12 @@ from runner.plan.experiment import anchor
 from runner.records import Cell, Changed, Correction, Scoring
 from runner.results.result import Result
 from runner.runs.executors import DEFAULT_JOBS
+from runner.runs.resume import insist_on_ledger
 from runner.runs.schedule import ask_verdict
 from runner.runs.session import close, progress
 from runner.store import RunFolder
 from sealer.source import locate
-from sealer.vault import open_vault, resolve
+from sealer.vault import existing, open_vault, resolve
 from sealer.vault.protocol import SetInfo, Vault
 
 
@@ -39,22 +40,37 @@ def regrade(
         state = folder.state()
         kept = _kept(folder.run.tasks, state.dropped, drop, reason)
         info, source, changed = state.set, state.source, []
-        if taskset or not drop:
-            source = anchor(taskset, Path.cwd()) if taskset else source if locate(source) else info.name
+        newest = bool(taskset or not drop)
+        if newest or _interrupted(folder, state.corrections):
             own = folder.run.options
-            with closing(open_vault(vault or own.vault, sandbox or own.sandbox)) as opened:
-                with progress(options, "validating") as advance:
-                    info = resolve(opened, source, advance)
-                _refuse_changed_public_half(folder.run.set, info, kept)
+            with closing(open_vault(existing(vault or own.vault), sandbox or own.sandbox)) as opened:
+                insist_on_ledger(opened, folder)
+                if newest:
+                    source = (
+                        anchor(taskset, Path.cwd()) if taskset else source if locate(source) else info.name
+                    )
+                    with progress(options, "validating") as advance:
+                        info = resolve(opened, source, advance)
+                    _refuse_changed_public_half(folder.run.set, info, kept)
                 reason = reason or (
                     f"{info.ref}: {info.reason}" if info.ref != state.set.ref else "graded again"
                 )
                 changed = _grade_all(folder, opened, info, kept, state.corrections + 1, reason, options)
         correction = Correction(
-            time=now(), reason=reason, set=info, source=source, dropped=tuple(drop), changed=tuple(changed)
+            time=now(),
+            reason=reason,
+            set=info,
+            source=source,
+            dropped=tuple(sorted(set(drop))),
+            changed=tuple(changed),
         )
         folder.add_correction(correction)
         return close(folder)
+
+
+def _interrupted(folder: RunFolder, corrections: int) -> bool:
+    """A regrade that did not finish left verdicts which the next correction would bring into force."""
+    return any(s.correction > corrections for cell in folder.run.cells() for s in folder.cell(cell).scorings)
 
 
 def _kept(tasks: Sequence[str], dropped: frozenset[str], drop: Sequence[str], reason: str) -> set[str]:

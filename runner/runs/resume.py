@@ -1,10 +1,10 @@
 """Finish a run's void and missing cells. A finished attempt is never made again."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from harness.errors import InputError, MismatchError
+from harness.errors import InputError, MismatchError, VaultError
 from harness.records import parse
 from harness.sandbox import choose
 from runner.plan.config import Options
@@ -14,10 +14,11 @@ from runner.results.result import Result
 from runner.runs.session import Session
 from runner.store import RunFolder
 from sealer.source import load_set, locate
-from sealer.vault import open_vault
-from sealer.vault.protocol import SetInfo
+from sealer.vault import existing, open_vault
+from sealer.vault.protocol import FetchHistory, SetInfo, Vault
 
 _FIXED = ("arms", "tasks", "out", "explore")
+_OF_THE_PLAN = {"model", "base_url", "predictions", "repeats", "calls", "seconds", "cost"}
 
 
 def resume(run: str | Path = "latest", agents: Agents | None = None, **options: Any) -> Result:
@@ -33,17 +34,19 @@ def resume(run: str | Path = "latest", agents: Agents | None = None, **options: 
     settled = parse(Options, kept | given, "the options")
     experiment = Experiment(settled, agents, find_file=False)
 
-    plan = _current_plan(
-        folder, experiment, rebuild=bool(experiment.file or given.keys() & {"model", "base_url"})
-    )
+    plan = _current_plan(folder, experiment, rebuild=bool(experiment.file or given.keys() & _OF_THE_PLAN))
     changes = [*differences(folder.run.meaning, plan.meaning()), *_set_changes(str(settled.taskset), info)]
+    if "taskset" in given and not locate(str(settled.taskset)):
+        raise InputError(f"{settled.taskset} is not a folder with a taskset.toml.")
     if changes:
         raise MismatchError(
             "\n  ".join([f"{folder.path} cannot be resumed, because this changed since it began:", *changes])
             + "\nUndo that, or start a new run. After correcting a hidden test, use `runner regrade`."
         )
     settled = settled.model_copy(update={"sandbox": choose(settled.sandbox, info.runtime.image)})
-    with closing(open_vault(settled.vault, settled.sandbox)) as vault:
+    with closing(open_vault(existing(settled.vault), settled.sandbox)) as vault:
+        with suppress(VaultError):  # attempts need no vault, and are graded once it is back
+            insist_on_ledger(vault, folder)
         # Only arms with attempts to make need their keys and fixes.
         waiting = {
             cell.arm
@@ -62,6 +65,14 @@ def resume(run: str | Path = "latest", agents: Agents | None = None, **options: 
         fixes = session.fixes(tuple(id for id in folder.run.tasks if id not in dropped))
         with session.workers() as ready, folder.writing(session.reserve(ready)):
             return session.work(folder, ready, fixes)
+
+
+def insist_on_ledger(vault: Vault, folder: RunFolder) -> None:
+    """No other vault would grade the run's trees."""
+    if vault.ask(FetchHistory(run=folder.run.id)).plan is None:
+        raise InputError(
+            f"The ledger of {vault.place} has no run {folder.run.id}. Name the run's own vault with --vault."
+        )
 
 
 def _current_plan(folder: RunFolder, experiment: Experiment, rebuild: bool) -> Plan:

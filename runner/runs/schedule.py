@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
-from harness.attempt import Job
+from harness.attempt import GRACE, Job
 from harness.errors import FixsealError, InfrastructureError
 from harness.events import Attempt
 from harness.files import now
@@ -57,7 +57,8 @@ class Schedule:
         self.unattempted: deque[Cell] = deque()
         for cell in folder.run.cells():
             records = folder.cell(cell)
-            self._spent += sum(attempt.spent for attempt in records.attempts)
+            for attempt in records.attempts:
+                self._count(cell, attempt)
             if cell.task not in self._state.dropped and not records.gradings(self._state.corrections):
                 (self.ungraded if records.attempt else self.unattempted).append(cell)
 
@@ -83,23 +84,24 @@ class Schedule:
                 )
         finally:
             self._cancel.set()
-            wait(running, timeout=5)  # time for an attempt that has ended to be saved
+            wait(running, timeout=GRACE + 10)  # each attempt is saved, a cancelled one as a void
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _next(self, running: list[Cell]) -> Cell | None:
-        if self.ungraded:
-            return self.ungraded.popleft()
         if self._folder.reserve_spent:
             self.halted = self.halted or f"The disk that holds {self._folder.path} is full."
-        if self.halted or not self.unattempted:
+        if self.halted or not (self.ungraded or self.unattempted):
             return None
+        if self.ungraded:
+            return self.ungraded.popleft()
         if self._max_cost:
             # Each cell in flight is reckoned at the dearest of its arm so far.
             reckoned = sum(self._dearest.get(cell.arm, self._max_cost) for cell in running)
             if self._spent + reckoned >= self._max_cost:
                 if not running:
                     self.halted = (
-                        f"The run has cost {self._spent:.4g}, and its cap is {self._max_cost:g} (--max-cost)."
+                        f"The run has cost {self._spent:.4g}, and its cap is {self._max_cost:g}. "
+                        "To go on, resume with a higher --max-cost."
                     )
                 return None
         return self.unattempted.popleft()
@@ -129,15 +131,19 @@ class Schedule:
             )
         self._folder.add_attempt(cell, attempt)
         with self._lock:
-            self._spent += attempt.spent
+            self._count(cell, attempt)
             if attempt.fatal:
                 self.halted = self.halted or attempt.void
             elif not attempt.void:
-                self._dearest[cell.arm] = max(self._dearest.get(cell.arm, 0), attempt.spent)
                 free = self._folder.run.plan.arms[cell.arm].agent.kind in ("control", "predictions")
                 if self._max_cost and attempt.cost is None and not free:
                     self.halted = f"The cost of {cell} is unknown, so --max-cost cannot be kept."
         return attempt
+
+    def _count(self, cell: Cell, attempt: Attempt) -> None:
+        self._spent += attempt.spent
+        if not attempt.void:
+            self._dearest[cell.arm] = max(self._dearest.get(cell.arm, 0), attempt.spent)
 
     def _grade(self, cell: Cell, attempt: Attempt) -> str:
         tree = attempt.final(self._folder.task(cell.task).repo)

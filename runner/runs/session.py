@@ -11,6 +11,7 @@ from harness.attempt import Job
 from harness.errors import InputError, MismatchError
 from harness.files import now
 from harness.sandbox import SandboxSpec
+from harness.sandbox.box import OUTPUT_BYTES
 from runner.plan.arm import Control
 from runner.plan.config import Options
 from runner.plan.experiment import Plan
@@ -25,8 +26,7 @@ from runner.store import RunFolder
 from sealer.source import Source, load_set, locate
 from sealer.vault.protocol import FetchTask, SetInfo, Vault
 
-_RESERVE_BYTES = 256 << 10
-"""Set aside on the disk for each cell in flight."""
+_MAX_RESERVE_BYTES = 128 << 20
 
 
 class Interrupted(KeyboardInterrupt):
@@ -88,8 +88,11 @@ class Session:
             yield ready
 
     def reserve(self, ready: Workers) -> int:
+        """Room on the disk for the records of every cell in flight, if each call gave its longest output."""
         cells = len(self.info.tasks) * sum(arm.repeats for arm in self.plan.arms.values())
-        return (min(ready.jobs, cells) + 1) * _RESERVE_BYTES
+        votes = max((arm.vote for arm in self.plan.arms.values()), default=1)
+        each = votes * (self.plan.budget.calls + 8) * OUTPUT_BYTES
+        return min((min(ready.jobs, cells) + 1) * each, _MAX_RESERVE_BYTES)
 
     def work(self, folder: RunFolder, ready: Workers, fixes: dict[str, Source]) -> Result:
         """Finish the cells of a folder that this process holds."""
@@ -130,7 +133,7 @@ def close(folder: RunFolder, halted: str | None = None) -> Result:
     result = summarize(folder)
     problems = [f"The run stopped early. {halted}"] if halted and not result.complete else []
     try:
-        folder.add_summary(Summary(time=now(), files=tuple(folder.files()), figures=figures(result)))
+        folder.add_summary(Summary(time=now(), files=folder.files(), figures=figures(result)))
         write_page(folder, result, folder.path / "report.html")
     except OSError as error:
         problems.append(f"Cannot write the report into {folder.path}: {error.strerror}.")
@@ -149,4 +152,5 @@ def figures(result: Result) -> dict[str, float | str | None]:
         found |= {
             f"{key} of {pair.a} - {pair.b}": getattr(pair, key) for key in ("difference", "low", "high", "p")
         }
-    return found | {"decision": result.decision.outcome if result.decision else None}
+    decisions = {"decision": result.decision, "corrected decision": result.corrected_decision}
+    return found | {name: decision.outcome if decision else None for name, decision in decisions.items()}

@@ -6,14 +6,17 @@ from contextlib import closing
 from pathlib import Path
 
 from harness.errors import FixsealError, InputError, MismatchError
-from harness.records import Record, digest
+from harness.records import Record, digest, read_stored
 from runner.plan.prereg import differences
-from runner.records import plan_digest
+from runner.records import Cell, witnessed
 from runner.results.summarize import summarize
 from runner.runs.session import figures
-from runner.store import RunFolder, find_run
-from sealer.vault import is_remote, open_vault
-from sealer.vault.protocol import FetchHistory, FindPlan, Graded
+from runner.store import CellRecords, RunFolder, State, find_run
+from sealer.vault import existing, open_vault
+from sealer.vault.protocol import FetchHistory, FindPlan, Graded, OpenRun
+
+Held = dict[str, list[Graded]]
+"""Each cell's verdicts, in the run's order."""
 
 
 class Verification(Record):
@@ -25,95 +28,116 @@ class Verification(Record):
 
 
 def verify(run: str | Path = "latest", vault: str | None = None) -> Verification:
+    """The run's own vault may be out of reach. A `vault` that is named must answer."""
     folder = RunFolder(find_run(run))
-    gradings: list[Graded] = []
+    held: Held = {}
+    problems: list[str] = []
     try:
-        problems = [*_plan(folder), *_cells(folder, gradings)]
+        problems += _plan(folder)
+        problems += _cells(folder, held)
         result = summarize(folder)
-        problems += _summary(folder, figures(result))
+        problems += _summaries(folder, figures(result))
     except (MismatchError, InputError) as error:
-        return Verification(ok=False, complete=False, problems=(str(error),), ledger="not checked")
+        return Verification(ok=False, complete=False, problems=(*problems, str(error)), ledger="not checked")
+    ledger = "checked"
     try:
-        problems += _ledger(folder, vault or str(folder.run.options.vault), gradings)
-        ledger = "checked"
+        for problem in _ledger(folder, vault or str(folder.run.options.vault), held):
+            problems.append(problem)
     except MismatchError as error:
-        problems, ledger = [*problems, str(error)], "checked"
+        problems.append(str(error))
     except FixsealError as error:
+        if vault:
+            raise
         ledger = f"not checked: {error}"
     return Verification(ok=not problems, complete=result.complete, problems=tuple(problems), ledger=ledger)
 
 
 def _plan(folder: RunFolder) -> Iterator[str]:
     run = folder.run
+    if not (run.plan.arms and run.tasks and set(run.tasks) <= run.set.tasks.keys()):
+        raise MismatchError(f"{folder.path / 'run.json'} plans cells that its task set does not have.")
     if registration := run.registration:
         lock = registration.lock
         if digest(lock.meaning) != lock.hash:
-            yield "the lock does not match its hash"
+            raise MismatchError("the lock does not match its hash")
         for line in differences({key: lock.meaning.get(key) for key in run.meaning}, run.meaning):
             yield f"the plan differs from its lock: {line}"
-        if (
-            not lock.came_first(registration.batch)
-            and lock.meaning["task sets"][registration.batch - 1] != run.set.digest
-        ):
+        locked = lock.meaning["task sets"][registration.batch - 1]
+        if not lock.came_first(registration.batch) and locked != run.set.digest:
             yield "the task set is not the one that was locked"
     for id in filter(folder.has_task, run.tasks):
         if folder.task(id).digest != run.set.tasks[id].digest:
             yield f"the task {id} does not match its sealed digest"
 
 
-def _cells(folder: RunFolder, gradings: list[Graded]) -> Iterator[str]:
-    planned = {f"cells/{cell}" for cell in folder.run.cells()}
-    for path in {file.rpartition("/")[0] for file in folder.files() if file.startswith("cells/")} - planned:
-        yield f"{path} is not a planned cell"
+def _cells(folder: RunFolder, held: Held) -> Iterator[str]:
+    planned, state = {f"cells/{cell}" for cell in folder.run.cells()}, folder.state()
+    present = {file.rpartition("/")[0] for file in folder.files() if file.startswith("cells/")}
+    yield from (f"{path} is not a planned cell" for path in sorted(present - planned))
     for cell in folder.run.cells():
         records = folder.cell(cell)
-        for attempt in records.attempts:
-            if attempt.final(folder.task(cell.task).repo).digest != attempt.tree:
-                yield f"{cell}: the recorded changes do not give the recorded tree"
-        if any(not attempt.void for attempt in records.attempts[:-1]):
-            yield f"{cell}: it was attempted again after a finished attempt"
-        for graded in (scoring.graded for scoring in records.scorings if scoring.graded):
-            gradings.append(graded)
-            if graded.cell != str(cell) or graded.tree not in (attempt.tree for attempt in records.attempts):
-                yield f"{cell}: a verdict belongs to another cell or tree"
+        held[str(cell)] = [scoring.graded for scoring in records.scorings if scoring.graded]
+        yield from (f"{cell}: {problem}" for problem in _cell(folder, state, cell, records))
 
 
-def _summary(folder: RunFolder, computed: dict[str, float | str | None]) -> Iterator[str]:
-    if not (summary := folder.last_summary()):
-        return
-    files = set(folder.files())
-    yield from (f"{file} is missing" for file in summary.files if file not in files)
-    if files == set(summary.files):
-        for name, recorded in summary.figures.items():
-            now = computed.get(name)
-            numbers = isinstance(now, int | float) and isinstance(recorded, int | float)
-            if not (math.isclose(now, recorded, abs_tol=1e-9) if numbers else now == recorded):  # type: ignore[arg-type]
+def _cell(folder: RunFolder, state: State, cell: Cell, records: CellRecords) -> Iterator[str]:
+    if any(attempt.final(folder.task(cell.task).repo).digest != attempt.tree for attempt in records.attempts):
+        yield "the recorded changes do not give the recorded tree"
+    if any(not attempt.void for attempt in records.attempts[:-1]):
+        yield "it was attempted again after a finished attempt"
+    own = (str(cell), records.attempt and records.attempt.tree)
+    if any(s.graded and (s.graded.cell, s.graded.tree) != own for s in records.scorings):
+        yield "a verdict belongs to another cell or tree"
+    counted = records.gradings(state.corrections)
+    if counted and cell.task not in state.dropped and counted[-1].set != state.set.ref:
+        yield f"its verdict is from {counted[-1].set}, and the run stands on {state.set.ref}"
+
+
+def _summaries(folder: RunFolder, computed: dict[str, float | str | None]) -> Iterator[str]:
+    """Records are only ever added, so whatever any command left must still be there as it was."""
+    summaries, files = folder.summaries(), folder.files()
+    left = {(file, sha): None for summary in summaries for file, sha in summary.files.items()}
+    for file, sha in left:
+        if files.get(file) != sha:
+            yield f"{file} was changed after it was written" if file in files else f"{file} is missing"
+    if summaries and files.keys() == summaries[-1].files.keys():
+        for name, recorded in summaries[-1].figures.items():
+            if not _same(recorded, now := computed.get(name)):
                 yield f"the {name} was recorded as {recorded}, and the cells give {now}"
 
 
-def _ledger(folder: RunFolder, place: str, gradings: list[Graded]) -> list[str]:
-    run = folder.run
-    if not is_remote(place) and not Path(place, "vault.json").exists():
-        raise InputError(f"there is no vault at {place}")
-    with closing(open_vault(place)) as vault:
+def _same(a: float | str | None, b: float | str | None) -> bool:
+    if isinstance(a, int | float) and isinstance(b, int | float):
+        return math.isclose(a, b, abs_tol=1e-9)
+    return a == b
+
+
+def _ledger(folder: RunFolder, place: str, held: Held) -> Iterator[str]:
+    run, plan = folder.run, witnessed(read_stored(folder.path / "run.json"))
+    with closing(open_vault(existing(place), run.options.sandbox)) as vault:
         history = vault.ask(FetchHistory(run=run.id))
-        lock = run.registration and vault.ask(FindPlan(plan=run.registration.lock.hash))
-    if history.plan is None:
-        return [f"the ledger of {place} has no run {run.id}"]
-    problems = (
-        []
-        if history.plan == plan_digest(run.meaning, run.tasks)
-        else ["the ledger has another plan for this run"]
-    )
-    if lock and lock.stamp is None:
-        problems.append("the ledger never witnessed the lock")
-    witnessed = set(history.gradings)
-    problems += [
-        f"{graded.cell}: the ledger has no such verdict" for graded in gradings if graded not in witnessed
-    ]
-    held = set(gradings)
-    shown = {graded.cell for graded in gradings}
-    first = (graded for graded in history.gradings if graded.purpose == "cell" and graded.cell in shown)
-    return problems + [
-        f"{g.cell}: its first verdict, {g.verdict.status}, is not in the run" for g in first if g not in held
-    ]
+        if history.plan is None:
+            yield f"the ledger of {vault.place} has no run {run.id}"
+            return
+        yield from _verdicts(history.gradings, held)
+        if history.plan != plan:
+            yield "the ledger has another plan, task set or lock for this run"
+        elif run.registration:
+            lock = run.registration.lock.hash
+            if vault.ask(FindPlan(plan=lock)).stamp is None:
+                yield "the ledger never witnessed the lock"
+            # Asked again, this writes nothing and gives the first answer.
+            receipt = vault.ask(OpenRun(run=run.id, set=run.set.ref, tasks=run.tasks, plan=plan, lock=lock))
+            if receipt.same_plan != run.receipt.same_plan:
+                yield f"the ledger says that this is run {receipt.same_plan + 1} of its plan"
+
+
+def _verdicts(gradings: tuple[Graded, ...], held: Held) -> Iterator[str]:
+    """The ledger may be ahead: a process can die between its entry and the run's record of it."""
+    known = set(gradings)
+    first = {graded.cell: graded for graded in reversed(gradings) if graded.purpose != "whatif"}
+    for cell, verdicts in held.items():
+        if any(graded not in known or graded.purpose == "whatif" for graded in verdicts):
+            yield f"{cell}: the ledger has no such verdict"
+        elif verdicts and verdicts[0] != first.get(cell, verdicts[0]):
+            yield f"{cell}: its first verdict, {first[cell].verdict.status}, is not the first in the run"

@@ -127,7 +127,7 @@ def _decide(rule: Rule, done: Sequence[Batch], batches: int) -> Decision:
         if change:
             why += "; {} a cell {:+.3g} [{:+.3g}, {:+.3g}]".format(rule.measure, *change)
         keep = gap.low > -rule.margin and change is not None and change.high < 0
-        open = not last and gap.high >= 0
+        open = not last and gap.high > -rule.margin  # a harm within the margin is allowed
     else:
         p = exact_p(treatment, control)
         why += f", p = {p:.3g}"
