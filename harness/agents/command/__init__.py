@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from harness.agents.command import presets
-from harness.agents.command.inside import HOME, MAX_MEMORY, PROVIDER_FAILED, REPORT
-from harness.agents.command.process import PYTHON, Ending, Process
+from harness.agents.command.inside import HOME, PROVIDER_FAILED, REPORT
+from harness.agents.command.process import MAX_MEMORY, PYTHON, Ending, Process
 from harness.agents.command.report import record
 from harness.agents.command.view import View, survey
 from harness.errors import InputError, ProviderError, SandboxError
@@ -141,17 +141,16 @@ def _wait(process: Process, tool: Tool) -> bool:
     """Wait for the program to end, and return True if it has to be stopped instead."""
     deadline = tool.clock.limit
     while not process.ended(_POLL_SECONDS):
-        tool.clock.sleep()
         if tool.spent():  # every call is refused now, but an answer and a report may be on their way
             deadline = min(deadline, tool.clock.worked + _LAST_WORD_SECONDS)
-        if tool.failure or tool.clock.worked >= deadline:
+        if tool.failure or tool.clock.cancelled or tool.clock.worked >= deadline:
             tool.spent()
             return True
     return False
 
 
 def _judge(ending: Ending, stopped: bool, stderr: str, tool: Tool) -> Stop:
-    tool.clock.sleep()
+    tool.clock.sleep()  # a cancelled attempt ends here, with its cost on record
     if tool.failure:
         raise tool.failure
     how = f"exited with {ending.status}" if ending.status >= 0 else f"was killed by signal {-ending.status}"

@@ -5,7 +5,7 @@ import os
 import pwd
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from harness.errors import InputError
@@ -108,8 +108,8 @@ class Guard:
         root = Path(os.path.realpath(path))
         if not root.exists():
             raise InputError(f"{label}: {path} does not exist.")
-        # Before the walk, so that a home folder is refused at once. The shipped sets may yet be masked.
-        self._refuse(root, label, [INSTALLED / "tasksets"])
+        # Before the walk, so that a home folder is refused at once. Shipped sets may yet be masked.
+        self._refuse(root, label, [folder for folder in self.private if "tasksets" in folder.parts])
         contents = Contents(root)
         self._refuse(root, label, contents.masked)
         names = {marks[0] for marks in _MARKS}
@@ -124,7 +124,7 @@ class Guard:
                 raise InputError(f"{label} would expose {found}, a socket, pipe or device. Leave that out.")
         return contents
 
-    def _refuse(self, path: Path, label: str, masked: Iterable[Path]) -> None:
+    def _refuse(self, path: Path, label: str, masked: Sequence[Path]) -> None:
         for folder, what in self.private.items():
             holds = folder.is_relative_to(path) and not any(map(folder.is_relative_to, masked))
             if holds or path.is_relative_to(folder):

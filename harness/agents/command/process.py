@@ -22,6 +22,8 @@ INSIDE = Path(__file__).parent / "inside"
 PYTHON = (str(runtime.INTERPRETER), "-E", "-S", "-X", "utf8", "-m")
 """Runs a module of `inside`, as `_program.NAME`, from the folder GUEST."""
 
+MAX_MEMORY = 4 << 30
+
 _PATIENCE_SECONDS = 120
 
 
@@ -63,7 +65,7 @@ class Process:
     ) -> None:
         order = {"command": command, "folder": folder, "env": env, "stdin": stdin, "system": system}
         with suppress(OSError):
-            self._socket.sendall(json.dumps(order).encode() + b"\n")
+            self._socket.sendall(json.dumps(order | {"memory": MAX_MEMORY}).encode() + b"\n")
             if self._socket.recv(1):
                 return
         raise SandboxError(f"The agent's confinement did not start: {self._fault()}")

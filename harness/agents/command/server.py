@@ -32,7 +32,7 @@ class ToolServer(socketserver.ThreadingTCPServer):
         self.tool = tool
         self.token = secrets.token_hex(24)
         self.address = f"http://127.0.0.1:{self.server_address[1]}/{self.token}"
-        self.scrubber = Scrubber(values | {"REPO_URL": self.address, "REPO_TOKEN": self.token})
+        self.scrubber = Scrubber(values | {"REPO_SECRET": self.address, "REPO_TOKEN": self.token})
         self._credentials = self.scrubber.credentials()
         self._turn = threading.Lock()
         self._room = threading.Semaphore(_MAX_CONNECTIONS)

@@ -20,6 +20,7 @@ _NETWORK = (
     *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/ca-certificates"),
     *("/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/pki/tls/openssl.cnf", "/etc/pki/ca-trust"),
     *("/etc/crypto-policies", "/usr/local/share/ca-certificates"),
+    str(INTERPRETER.parent.parent / "ssl"),  # conda's certificates
 )
 
 
@@ -34,6 +35,8 @@ class View(Record):
     support: tuple[Path, ...]
     """Interpreters and their libraries. They count as system folders."""
     links: dict[Path, str]
+    empty: tuple[Path, ...]
+    """Folders that paths lead through, such as `sub` in `sub/../agent.py`."""
     masked: tuple[Path, ...]
     private: tuple[Path, ...]
     path: tuple[str, ...]
@@ -46,7 +49,8 @@ class View(Record):
         """For bubblewrap. Whatever is not mounted is writable, and lies in memory."""
         words = [*_scratch("/"), "--perms", "1777", "--dir", "/tmp"]
         words += mounts.system(self.private, (*_NETWORK, *map(str, self.support)))
-        words += [] if self._copied(self.base) else ["--dir", str(self.base)]
+        for folder in (self.base, *self.empty):
+            words += [] if self._copied(folder) else ["--dir", str(folder)]
         roots = sorted(set(self.files.values()))
         for root in roots:
             if not _within(root.parent, roots) and not self._copied(root):
@@ -99,6 +103,7 @@ def survey(
         state=found.state,
         support=tuple(found.support),
         links={link: target for link, target in found.links.items() if not _within(link, shown)},
+        empty=tuple(found.empty),
         masked=tuple(found.masked),
         private=tuple(found.guard.private),
         path=(*found.path, *_SYSTEM_PATH),
@@ -112,6 +117,7 @@ class _Survey:
         self.state: Path | None = None
         self.support: list[Path] = []
         self.links: dict[Path, str] = {}
+        self.empty: list[Path] = []
         self.masked: list[Path] = []
         self.path: list[str] = []
 
@@ -131,6 +137,7 @@ class _Survey:
 
     def add(self, path: Path, label: str) -> None:
         self.links |= _links(path)
+        self.empty += [Path(os.path.realpath(step.parent)) for step in path.parents if step.name == ".."]
         if _within(Path(os.path.realpath(path)), list(self.files.values())) and path.exists():
             return
         contents = self.guard.admit(path, label)
@@ -174,7 +181,7 @@ class _Survey:
             self.add(program, label)
         library = real.parent.parent / "lib"
         if real.name.startswith("python") and any(library.glob("python*/os.py")):
-            self.support.append(library)
+            self.support += [library, library.with_name("ssl")]
         if not interpreter and (name := _interpreter(real)):
             try:
                 found = self.find(name)

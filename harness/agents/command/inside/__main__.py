@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import HOME, MAX_MEMORY, MAX_OUTPUT_BYTES, MAX_REPORT_BYTES, REPORT, STATE_SOURCE, SYSTEM, privileges
+from . import HOME, MAX_OUTPUT_BYTES, MAX_REPORT_BYTES, REPORT, STATE_SOURCE, SYSTEM, privileges
 
 if TYPE_CHECKING:
     from harness.guest.meter import Meter
@@ -26,7 +26,7 @@ else:
     from _guest.meter import Meter
 
 _TICK = 0.05
-_GRACE_SECONDS = 3
+_GRACE_SECONDS = 2  # less than a cancelled attempt is waited for
 
 
 def main() -> None:
@@ -36,7 +36,7 @@ def main() -> None:
         order = json.loads(lines.readline())
         program = _start(order)
         host.sendall(b"+")
-        ending = _watch(program, host)
+        ending = _watch(program, host, order["memory"])
         host.sendall(json.dumps(ending | _report()).encode())
 
 
@@ -61,7 +61,7 @@ def _start(order: dict[str, Any]) -> subprocess.Popen[bytes]:
         )
 
 
-def _watch(program: subprocess.Popen[bytes], host: socket.socket) -> dict[str, Any]:
+def _watch(program: subprocess.Popen[bytes], host: socket.socket, memory: int) -> dict[str, Any]:
     assert program.stdout and program.stderr
     tails = {program.stdout.fileno(): bytearray(), program.stderr.fileno(): bytearray()}
     watched, meter = [*tails, host.fileno()], Meter()
@@ -79,7 +79,7 @@ def _watch(program: subprocess.Popen[bytes], host: socket.socket) -> dict[str, A
                 _signal(-program.pid, signal.SIGTERM)
         if time.monotonic() > meter.sampled + _TICK:
             meter.sample()
-            full |= meter.exceeds(MAX_MEMORY)
+            full |= meter.exceeds(memory)
         status = _reap().get(program.pid, status)
         if status is not None and host.fileno() in watched:
             watched.remove(host.fileno())
