@@ -7,14 +7,15 @@ from pathlib import Path
 
 from harness import patches
 from harness.errors import CheckError, InfrastructureError, InputError
+from harness.guest.folder import MAX_BYTES
 from harness.records import digest, parse
 from harness.tree import Tree
 from sealer.grading.calibrate import calibrate
 from sealer.grading.grade import grade, refuse
 from sealer.source import REFERENCE, load_set, locate
 from sealer.validate import sandbox_for
-from sealer.vault import is_remote, open_vault, resolve
-from sealer.vault.protocol import FetchTask, Grade, OpenRun
+from sealer.vault import existing, is_remote, open_vault, resolve
+from sealer.vault.protocol import FetchTask, Grade, OpenRun, Vault
 from sealer.verdict import Grading, Verdict
 
 
@@ -22,36 +23,51 @@ def grade_submission(
     taskset: str, task: str, submission: Path, vault: str | None = None, sandbox: str | None = None
 ) -> Grading:
     """`submission` is a folder or a patch. Details come only from a set that is at hand as a folder."""
-    if (folder := locate(taskset)) and not is_remote(vault):
-        loaded = load_set(folder, [task])
-        source, spec = loaded.sources[0], sandbox_for(loaded.settings, sandbox, folder)
-        calibration = calibrate(spec, source) if source.fixes.get(REFERENCE) else None
-        if not (calibration and calibration.rubric.hidden) or any(
-            t.failed for t in calibration.reference.tests.values()
-        ):
-            raise CheckError(
-                f"{task} is not a valid task. `sealer validate {taskset} --task {task}` says why."
-            )
-        return _on_tree(source.repo, submission, lambda tree: grade(spec, source, calibration.rubric, tree))
+    if not submission.is_dir():
+        patches.git_module()  # that git is missing is no fault of the patch
+    try:
+        if (folder := locate(taskset)) and not is_remote(vault):
+            return _in_folder(folder, task, submission, sandbox)
+        with closing(open_vault(existing(vault), sandbox)) as opened:
+            return _in_vault(opened, resolve(opened, taskset).ref, task, submission)
+    except InfrastructureError as error:
+        return Grading(verdict=Verdict(status="void", reason="infrastructure"), output=str(error))
 
-    with closing(open_vault(vault, sandbox)) as opened:
-        ref, run = resolve(opened, taskset).ref, f"grade-{uuid.uuid4().hex[:12]}"
-        repo = opened.ask(parse(FetchTask, {"set": ref, "task": task}, "TASK")).repo
 
-        def ask(tree: Tree) -> Grading:
-            opened.ask(OpenRun(run=run, set=ref, tasks=(task,), plan=digest(run)))
-            request = Grade(run=run, cell=task, set=ref, task=task, changes=repo.changes_to(tree))
-            return Grading(verdict=opened.ask(request).verdict)
+def _in_folder(folder: Path, task: str, submission: Path, sandbox: str | None) -> Grading:
+    loaded = load_set(folder, [task])
+    source, spec = loaded.sources[0], sandbox_for(loaded.settings, sandbox, folder)
+    calibration = calibrate(spec, source) if source.fixes.get(REFERENCE) else None
+    if not (calibration and calibration.rubric.hidden) or any(
+        test.failed for test in calibration.reference.tests.values()
+    ):
+        raise CheckError(f"{task} is not a valid task. `sealer validate {folder} --task {task}` says why.")
+    return _on_tree(source.repo, submission, lambda tree: grade(spec, source, calibration.rubric, tree))
 
-        return _on_tree(repo, submission, ask)
+
+def _in_vault(vault: Vault, ref: str, task: str, submission: Path) -> Grading:
+    """A run of one cell, so that the ledger counts this use of the task."""
+    run = f"grade-{uuid.uuid4().hex[:12]}"
+    repo = vault.ask(parse(FetchTask, {"set": ref, "task": task}, "TASK")).repo
+
+    def ask(tree: Tree) -> Grading:
+        vault.ask(OpenRun(run=run, set=ref, tasks=(task,), plan=digest(run)))
+        graded = vault.ask(Grade(run=run, cell=task, set=ref, task=task, changes=repo.changes_to(tree)))
+        where = (
+            f"The details stay in {vault.place}. Its owner sees them with `sealer show {graded.stamp.entry}`."
+        )
+        return Grading(verdict=graded.verdict, output="" if graded.verdict.status == "solved" else where)
+
+    return _on_tree(repo, submission, ask)
 
 
 def _on_tree(repo: Tree, submission: Path, judge: Callable[[Tree], Grading]) -> Grading:
     try:
-        tree = Tree.read(submission) if submission.is_dir() else patches.apply(repo, submission.read_bytes())
+        if submission.is_dir():
+            tree = Tree.read(submission)
+        else:
+            with submission.open("rb") as file:
+                tree = patches.apply(repo, file.read(MAX_BYTES + 1))
     except InputError as error:
         return refuse(str(error) if submission.is_dir() else f"{submission} does not apply: {error}")
-    try:
-        return judge(tree)
-    except InfrastructureError as error:
-        return Grading(verdict=Verdict(status="void", reason="infrastructure"), output=str(error))
+    return judge(tree)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from harness.console import AsJson, SandboxOption, VaultOption, progress, say, say_json, table, warn
+from harness.console import AsJson, SandboxOption, VaultOption, plain, progress, say, say_json, table, warn
 from harness.errors import InputError
 from sealer.cli.check import LocalOption, SetArgument, describe_grading
 
@@ -65,9 +65,9 @@ def serve(
       sealer serve --vault /srv/vault
     """
     from sealer.vault import local_vault
-    from sealer.vault.worker import Worker
+    from sealer.vault.worker import serve
 
-    Worker(local_vault(vault, sandbox), sys.stdout.buffer, owner).serve(sys.stdin.buffer)
+    serve(local_vault(vault, sandbox), owner)
 
 
 def authorize(
@@ -82,9 +82,10 @@ def authorize(
       sealer authorize runner.pub >> ~/.ssh/authorized_keys
     """
     from sealer.vault import local_vault
-    from sealer.vault.worker import authorized_line
+    from sealer.vault.authorize import authorized_line
 
-    say(authorized_line(key, Path(sys.argv[0]).absolute(), local_vault(vault).place, sandbox))
+    file, sealer = Path.home() / ".ssh/authorized_keys", Path(sys.argv[0]).absolute()
+    say(authorized_line(key, file, sealer, local_vault(vault).place, sandbox))
 
 
 def sets(vault: VaultOption = None, as_json: AsJson = False) -> None:
@@ -94,10 +95,10 @@ def sets(vault: VaultOption = None, as_json: AsJson = False) -> None:
     Example:
       sealer sets --vault ssh://bench@sealed.example
     """
-    from sealer.vault import open_vault
+    from sealer.vault import existing, open_vault
     from sealer.vault.protocol import ListSets
 
-    with closing(open_vault(vault)) as opened:
+    with closing(open_vault(existing(vault))) as opened:
         found = opened.ask(ListSets())
     rows = [
         [s.ref, len(s.tasks), s.digest[:12], s.runtime.python, s.stamp.time, s.reason] for s in found.sets
@@ -112,22 +113,25 @@ def ledger(vault: LocalOption = None, as_json: AsJson = False) -> None:
     Example:
       sealer ledger --vault /srv/vault
     """
-    from sealer.vault import local_vault
+    from pydantic_core import from_json
+
+    from sealer.vault import existing, local_vault
     from sealer.vault.ledger import summary
 
-    entries = list(local_vault(vault).store.ledger.checked())
+    book = local_vault(existing(vault)).store.ledger
+    with book.current():
+        count, end = len(book), book.last_hash.decode()
+    # Line by line: a ledger can be far larger than anything else that a command prints.
     if as_json:
-        return say_json({"intact": True, "entries": entries})
-    say(
-        table(
-            ["entry", "time", "kind", "what"],
-            ([e["entry"], e["time"], e["kind"], summary(e)] for e in entries),
-        )
-    )
-    say(
-        f"The chain of {len(entries)} entries is intact."
-        + (f" It ends in {entries[-1]['hash']}." if entries else "")
-    )
+        print(f'{{"intact": true, "hash": "{end}", "entries": [')
+        for number, line in enumerate(book.lines(), 1):
+            print(line.decode().rstrip() + "," * (number < count))
+        return say("]}")
+    row = f"{{:<{max(len(str(count)), 5)}}}  {{:<20}}  {{:<7}}  {{}}".format
+    print(row("entry", "time", "kind", "what"))
+    for entry in map(from_json, book.lines()):
+        print(row(entry["entry"], entry["time"], entry["kind"], plain(summary(entry))))
+    say(f"The chain of {count} entries is intact." + (f" It ends in {end}." if count else ""))
 
 
 def show(
@@ -144,11 +148,12 @@ def show(
     Example:
       sealer show 20270102-101500-3fa9c1 seat/slug-links
     """
-    from sealer.vault import local_vault
+    from sealer.vault import existing, local_vault
 
-    found = local_vault(vault).store.gradings(what, cell)
+    found = local_vault(existing(vault)).store.gradings(what, cell)
     if not found:
-        raise InputError(f"The ledger has no grading for `{what} {cell}`. `sealer ledger` lists them.")
+        asked = f"{what} {cell}".strip()
+        raise InputError(f"The ledger has no grading for `{asked}`. `sealer ledger` lists them.")
     if as_json:
         return say_json([{"entry": entry["entry"], "cell": entry["cell"], **vars(g)} for entry, g in found])
     for entry, grading in found:

@@ -32,11 +32,18 @@ def local_vault(place: str | None = None, sandbox: str | None = None) -> LocalVa
     return LocalVault(Path(place) if place else home() / "vault", sandbox)
 
 
+def existing(place: str | None) -> str | None:
+    """For commands that only read. Opening a mistyped folder would make an empty vault, and vouch for it."""
+    if place and not re.search("://|@", place) and not Path(place, "vault.json").expanduser().exists():
+        raise InputError(f"There is no vault at {place}. `sealer seal SET --vault {place}` makes one.")
+    return place
+
+
 def whole_set(name: str, place: str | None = None, only: list[str] | None = None) -> tuple[TaskSet, Path]:
     """A set with its hidden tests and fixes, from a folder or a local vault; and the folder it came from."""
     if folder := locate(name):
         return load_set(folder, only), folder
-    vault = local_vault(place)
+    vault = local_vault(existing(place))
     taskset = vault.store.taskset(resolve(vault, name).ref)
     sources = tuple(map(taskset.source, only)) if only else taskset.sources
     return TaskSet(settings=taskset.settings, sources=sources), vault.store.folder

@@ -11,9 +11,9 @@ from sealer.grading.grade import grade
 from sealer.grading.testrun import grading_sandbox
 from sealer.vault import protocol
 from sealer.vault.ledger import Entry, stamp
-from sealer.vault.protocol import A, Graded, History, Receipt, Request, Use, Witness
+from sealer.vault.protocol import A, Graded, History, Receipt, Request, Witness
 from sealer.vault.seal import Seal, seal
-from sealer.vault.store import Store, ref_of
+from sealer.vault.store import Store, ref_of, task_digest
 
 
 class LocalVault:
@@ -53,7 +53,7 @@ class LocalVault:
                 return self._grade(request)
             case protocol.FetchHistory():
                 with self._ledger.current():
-                    if not (run := self._run(request.run)):
+                    if not (run := self._ledger.runs.get(request.run)):
                         return History(plan=None)
                     return History(
                         plan=run["plan"], gradings=tuple(map(_graded, self._ledger.gradings(request.run)))
@@ -74,9 +74,6 @@ class LocalVault:
             seen = sum(run["lock"] in before and run["entry"] < entry["entry"] for run in runs)
         return Witness(stamp=stamp(entry), amendment=len(before), runs_before_amendment=seen)
 
-    def _run(self, id: str) -> Entry | None:
-        return next((entry for entry in reversed(self._ledger.entries["run"]) if entry["run"] == id), None)
-
     def _spec(self, sealed: Entry) -> SandboxSpec:
         if sealed["entry"] not in self._specs:
             runtime = Runtime(**sealed["set"]["runtime"])
@@ -87,36 +84,38 @@ class LocalVault:
 
     def _open_run(self, request: protocol.OpenRun) -> Receipt:
         sealed = self.store.seal(request.set)
-        tasks = {id: self.store.task(sealed, id).source.task.digest for id in request.tasks}
+        tasks = {id: task_digest(sealed, id) for id in request.tasks}
+        facts = request.model_dump(include={"run", "plan", "lock"})
+        facts |= {"set": ref_of(sealed), "digest": sealed["set"]["digest"], "tasks": tasks}
         spec = self._spec(sealed)
         sandbox(spec)  # it warms up while the first attempts run
         with self._ledger.current():
-            entry = self._run(request.run)
+            entry = self._ledger.runs.get(request.run)
             if entry is None:
                 runs = self._ledger.entries["run"]
-                used = Counter(digest for run in runs for digest in set(run["tasks"].values()))
-                graded, digest = self._ledger.gradings_by_task, sealed["set"]["digest"]
-                entry = self._ledger.append(
-                    "run",
-                    **request.model_dump(include={"run", "plan", "lock"}),
-                    set=ref_of(sealed),
-                    digest=digest,
-                    tasks=tasks,
-                    uses={id: {"runs": used[task], "gradings": graded[task]} for id, task in tasks.items()},
-                    same_plan=sum(
-                        (r["lock"], r["digest"]) == (request.lock, digest) for r in runs if r["lock"]
-                    ),
+                used = Counter(task for run in runs for task in set(run["tasks"].values()))
+                uses = {
+                    id: {"runs": used[task], "gradings": self._ledger.times_graded(task)}
+                    for id, task in tasks.items()
+                }
+                same = sum(
+                    (r["lock"], r["digest"]) == (request.lock, facts["digest"]) for r in runs if r["lock"]
                 )
-            elif entry["plan"] != request.plan:
-                raise InputError(f"The ledger holds the run {request.run} with another plan.")
-        uses = {id: Use(**use) for id, use in entry["uses"].items()}
-        return Receipt(stamp=stamp(entry), uses=uses, same_plan=entry["same_plan"], sandbox=spec.kind)
+                entry = self._ledger.append("run", **facts, uses=uses, same_plan=same)
+            elif not facts.items() <= entry.items():
+                raise InputError(f"The ledger holds the run {request.run} with another plan or task set.")
+        return Receipt(
+            stamp=stamp(entry), uses=entry["uses"], same_plan=entry["same_plan"], sandbox=spec.kind
+        )
 
     def _grade(self, request: protocol.Grade) -> Graded:
         sealed = self.store.seal(request.set)
         task = self.store.task(sealed, request.task)
-        tree = task.source.repo.changed(request.changes)
-        facts = {
+        left_out: dict[str, str] = {}
+        tree = task.source.repo.changed(request.changes, left_out)
+        for path, why in left_out.items():
+            raise InputError(f"{path[:200]!r}: {why}")
+        facts = {  # the ledger finds gradings by their first two keys
             "task": task.source.task.digest,
             "run": request.run,
             "cell": request.cell,
@@ -126,31 +125,31 @@ class LocalVault:
         }
 
         def earlier() -> tuple[Entry | None, bool]:
-            """The same grading, if it was done before; and whether the cell has been scored at all."""
-            run = self._run(request.run)
+            """The same grading, if it was done before; and whether the cell has had any."""
+            run = self._ledger.runs.get(request.run)
             if run is None or run["tasks"].get(request.task) != facts["task"]:
                 raise InputError(
                     f"The ledger has no run {request.run} that includes the task {request.task}."
                 )
             done = self._ledger.gradings(request.run, request.cell)
-            scored = [entry for entry in done if entry["purpose"] != "whatif"]
-            same = (
-                e for e in (done if request.purpose == "whatif" else scored) if facts.items() <= e.items()
-            )
-            return next(same, None), bool(scored)
+            usable = (e for e in done if e["purpose"] != "whatif" or request.purpose == "whatif")
+            return next((e for e in usable if facts.items() <= e.items()), None), bool(done)
 
         with self._ledger.current():
             entry, _ = earlier()
         if entry is None:
-            grading = grade(self._spec(sealed), task.source, task.rubric, tree)
+            spec = self._spec(sealed)
+            try:
+                grading = grade(spec, task.source, task.rubric, tree)
+            except Exception:
+                raise self.store.withhold("The tests could not be run") from None
+            found = {"verdict": grading.verdict.model_dump(), "details": self.store.keep_details(grading)}
             with self._ledger.current():
-                entry, scored = earlier()  # another worker may have been asked too
+                entry, seen = earlier()  # another worker may have been asked too
                 if entry is None:
-                    purpose = "regrade" if scored and request.purpose == "cell" else request.purpose
-                    verdict = grading.verdict.model_dump(mode="json")
-                    entry = self._ledger.append("grading", **facts, purpose=purpose, verdict=verdict)
-                    if grading.failures or grading.output:
-                        self.store.keep_details(entry["entry"], grading)
+                    # A what-if counts, or a runner could try trees first and call the best one its first.
+                    purpose = "regrade" if seen and request.purpose == "cell" else request.purpose
+                    entry = self._ledger.append("grading", **facts, purpose=purpose, **found)
         return _graded(entry)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from pydantic import AfterValidator, Field, StringConstraints
 
-from harness.guest.folder import MAX_FILES, path_problem
+from harness.guest.folder import MAX_PATH_BYTES, path_problem, size_problem
 from harness.records import Digest, Name, Record, suggest
 from harness.sandbox import Runtime
 from harness.task import Task
@@ -14,6 +14,7 @@ from sealer.source import MAX_TASKS
 from sealer.verdict import Verdict
 
 PROTOCOL = 1
+"""Records refuse unknown keys, so any change to a request or an answer needs a new number."""
 
 Line = Annotated[str, StringConstraints(max_length=2000)]
 Purpose = Literal["cell", "regrade", "whatif"]
@@ -147,14 +148,17 @@ class OpenRun(Request[Receipt]):
     ask: Literal["open"] = "open"
     run: Name
     set: Line
-    tasks: Annotated[tuple[Name, ...], Field(max_length=MAX_TASKS)]
+    tasks: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MAX_TASKS)]
     plan: Digest
     lock: Digest | None = None
 
 
-def _safe_paths(changes: Changes) -> Changes:
+def _within_limits(changes: Changes) -> Changes:
+    sizes = [len(file.data) for file in changes.values() if file]
+    if problem := size_problem(max(len(sizes), len(changes) - len(sizes)), sum(sizes)):
+        raise ValueError(problem)
     for path in changes:
-        if problem := path_problem(path):
+        if problem := path_problem(path[: MAX_PATH_BYTES + 1]):  # cut, because it is split into parts
             raise ValueError(f"{path[:200]!r}: {problem}")
     return changes
 
@@ -166,7 +170,7 @@ class Grade(Request[Graded]):
     cell: Line
     set: Line
     task: Name
-    changes: Annotated[Changes, Field(max_length=2 * MAX_FILES), AfterValidator(_safe_paths)]
+    changes: Annotated[Changes, AfterValidator(_within_limits)]
     """Against the task's repo."""
     purpose: Purpose = "cell"
     reason: Line = ""

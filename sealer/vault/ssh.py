@@ -2,9 +2,10 @@
 
 import contextlib
 import itertools
-import json
 import os
+import re
 import shlex
+import signal
 import subprocess
 import tempfile
 import threading
@@ -13,11 +14,13 @@ from concurrent.futures import Future
 from typing import Any, cast
 from urllib.parse import unquote, urlsplit
 
+from pydantic_core import from_json
+
 from harness import errors
 from harness.errors import InputError, VaultError
 from harness.records import parse
 from sealer.vault.protocol import PROTOCOL, A, Request
-from sealer.vault.worker import MAX_MESSAGE_BYTES, greeting
+from sealer.vault.worker import greeting
 
 _RECONNECT_AFTER = (0, 0.2, 1, 3, 6)
 _GREETING_SECONDS = 120
@@ -29,13 +32,20 @@ _OPTIONS = (
     "ServerAliveInterval=15",
     "ServerAliveCountMax=4",
     "ForwardAgent=no",
+    "ForwardX11=no",
     "ClearAllForwardings=yes",
+    "ControlPath=none",  # a shared connection may have been opened with another key, such as the owner's
+    "RemoteCommand=none",
 )
 _MENDS = {
     "Host key verification failed": "Check the host's key, and log in once with ssh to remember it.",
     "Permission denied": "Add your key on the host: `sealer authorize KEY.pub` there prints the line.",
-    "not found": "Install fixseal on the host, or name its `sealer` with FIXSEAL_REMOTE_SEALER.",
+    "sealer.*(not found|No such file)": "Install fixseal there, or set FIXSEAL_REMOTE_SEALER to its path.",
 }
+# pipx and uv install here, and the shell that sshd starts for a command does not read ~/.profile.
+_SEALER = 'env PATH="$PATH:$HOME/.local/bin" sealer'
+# A login script may print too, and need not end its line.
+_MESSAGE = re.compile(rb'\{"(fixseal|id)":.*')
 _KINDS = {kind.__name__: kind for kind in (errors.InputError, errors.CheckError, errors.MismatchError)}
 
 
@@ -55,10 +65,8 @@ class SshVault:
         if url.password is not None or not url.hostname:
             raise InputError("A vault's address is ssh://USER@HOST:PORT, with a key and no password.")
         self.place, self._owner = address, owner
-        remote = [
-            "serve",
-            *(["--vault", unquote(url.path).removeprefix("/~/")] if url.path.strip("/") else []),
-        ]
+        folder = re.sub("^/~", "~", unquote(url.path))
+        remote = ["serve", *(["--vault", folder] if folder.strip("/") else [])]
         if owner:
             remote += ["--owner", *(["--sandbox", sandbox] if sandbox else [])]
         # The owner may be asked for a passphrase. A run must never wait for one.
@@ -66,20 +74,20 @@ class SshVault:
             word for option in (*_OPTIONS, *["BatchMode=yes"] * (not owner)) for word in ("-o", option)
         ]
         user = ["-l", unquote(url.username)] if url.username else []
-        program = os.environ.get("FIXSEAL_REMOTE_SEALER") or "sealer"
+        program = os.environ.get("FIXSEAL_REMOTE_SEALER") or _SEALER
         arguments = ["-T", *options, *port, *user, "--", url.hostname, f"{program} {shlex.join(remote)}"]
         ssh = os.environ.get("FIXSEAL_SSH_COMMAND") or "ssh"
-        self._command = ["sh", "-c", f'exec {ssh} "$@"', "ssh", *arguments]
+        self._command = ["sh", "-c", f'{ssh} "$@"', "ssh", *arguments]
         self._lock = threading.Lock()
         self._connection: _Connection | None = None
         self._failure: tuple[float, _Dropped] | None = None
+        self._closed = threading.Event()
 
     def ask(self, request: Request[A]) -> A:
         body = request.model_dump_json()
-        if len(body) >= MAX_MESSAGE_BYTES - 100 and not self._owner:
-            raise InputError(f"The request is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MB.")
         for wait in _RECONNECT_AFTER:
-            time.sleep(wait)
+            if self._closed.wait(wait):
+                raise VaultError(f"The connection to {self.place} was closed.")
             try:
                 reply = self._connected().exchange(body)
                 break
@@ -91,6 +99,7 @@ class SshVault:
         return cast(A, parse(request.answer, reply.get("answer"), f"the answer of {self.place}"))
 
     def close(self) -> None:
+        self._closed.set()
         if self._connection:
             self._connection.close()
 
@@ -100,35 +109,44 @@ class SshVault:
             if self._failure and self._failure[0] > asked:  # another thread tried while this one waited
                 raise self._failure[1]
             if not (self._connection and self._connection.alive):
-                self.close()
+                if self._connection:
+                    self._connection.close()
                 try:
                     self._connection = _Connection(self._command, self._owner)
                 except _Dropped as error:
                     self._failure = time.monotonic(), error
                     raise
+                if self._closed.is_set():
+                    self._connection.close()
             return self._connection
 
 
 class _Connection:
-    def __init__(self, command: list[str], interactive: bool) -> None:
+    def __init__(self, command: list[str], owner: bool) -> None:
         self.alive = True
+        self._owner = owner
         self._ids = itertools.count(1)
         self._waiting: dict[object, Future[dict[str, Any]]] = {}
         self._lock, self._writing = threading.Lock(), threading.Lock()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=self._errors, start_new_session=not interactive
+            command, stdin=pipe, stdout=pipe, stderr=self._errors, start_new_session=not owner
         )
         greeted = self._waiting["greeting"] = Future()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         try:
             theirs = self._result(greeted, _GREETING_SECONDS)
-            if theirs["protocol"] != PROTOCOL:
-                host, here = ("{fixseal} (protocol {protocol})".format(**s) for s in (theirs, greeting()))
+            if theirs.get("protocol") != PROTOCOL:
+                host, here = (f"{s['fixseal']} (protocol {s.get('protocol')})" for s in (theirs, greeting()))
                 raise InputError(
                     f"Version mismatch: the host runs fixseal {host}, and this is {here}. Use one on both."
+                )
+            if owner and not theirs.get("owner"):
+                raise InputError(
+                    "ssh logged in with a runner's key, and sealing needs the owner's own login. "
+                    'Name its key: FIXSEAL_SSH_COMMAND="ssh -i KEY -o IdentitiesOnly=yes".'
                 )
         except BaseException:
             self.close()
@@ -148,7 +166,9 @@ class _Connection:
 
     def close(self) -> None:
         assert self._process.stdin
-        self._process.terminate()
+        if self._process.returncode is None:
+            with contextlib.suppress(ProcessLookupError):  # sh may still stand between this and ssh
+                (os.kill if self._owner else os.killpg)(self._process.pid, signal.SIGTERM)
         with contextlib.suppress(OSError):
             self._process.stdin.close()
         self._reader.join(5)
@@ -164,18 +184,18 @@ class _Connection:
         assert self._process.stdout
         with self._process.stdout, self._errors:
             for line in self._process.stdout:
-                with contextlib.suppress(ValueError, TypeError, KeyError):  # a login script may print, too
-                    message = json.loads(line)
-                    key = "greeting" if "fixseal" in message and "protocol" in message else message["id"]
-                    with self._lock:
-                        # The refusal of a message too large to read has no id.
-                        for id in list(self._waiting) if key is None else [key]:
-                            self._waiting.pop(id).set_result(message)
+                if found := _MESSAGE.search(line):
+                    with contextlib.suppress(ValueError, TypeError, KeyError):
+                        message = from_json(found[0])
+                        with self._lock:
+                            reply = self._waiting.pop(message["id"] if found[1] == b"id" else "greeting")
+                        reply.set_result(message)
             self._process.wait()
-            said = os.pread(self._errors.fileno(), 1 << 16, 0).decode(errors="replace").strip()
+            self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - 1000, 0))
+            said = self._errors.read().decode(errors="replace").strip()
         cause = said.splitlines()[-1].removeprefix("error: ") if said else "the connection dropped"
-        mend = next((f" {mend}" for sign, mend in _MENDS.items() if sign in cause), "")
+        mend = next((f" {mend}" for sign, mend in _MENDS.items() if re.search(sign, cause)), "")
         with self._lock:
             self.alive = False
             for reply in self._waiting.values():
-                reply.set_exception(_Dropped(cause + mend))
+                reply.set_exception(_Dropped(f"{cause.rstrip('.')}.{mend}"))

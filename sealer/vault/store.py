@@ -1,15 +1,17 @@
 """A vault's folder, which only its owner can read: sealed tasks, the ledger, and gradings' details."""
 
+import contextlib
 import functools
 import json
 import os
+import traceback
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from harness.blobs import Blobs
-from harness.errors import InputError, MismatchError
-from harness.files import holds_something, write_atomic
+from harness.errors import InputError, MismatchError, VaultError
+from harness.files import holds_something, now, write_atomic
 from harness.records import FORMAT, Record, load_json, suggest
 from harness.tree import File
 from sealer.grading.rubric import Rubric
@@ -50,6 +52,7 @@ class Store:
             raise InputError(f"Cannot open the vault {folder}: {error.strerror}") from None
         load_json(marker, _Marker)
         self.ledger = Ledger(folder / "ledger.jsonl")
+        self.log = folder / "vault.log"
         self._blobs = Blobs(folder / "blobs")
         self.load = functools.lru_cache(maxsize=256)(self._load)
 
@@ -67,8 +70,7 @@ class Store:
         raise InputError(self.sets().missing(ref))
 
     def task(self, seal: Entry, id: str) -> SealedTask:
-        if id not in seal["records"]:
-            raise InputError(f"{seal['set']['name']} has no task `{id}`. {suggest(id, seal['records'])}")
+        task_digest(seal, id)
         return self.load(seal["records"][id])
 
     def taskset(self, ref: str) -> TaskSet:
@@ -86,20 +88,41 @@ class Store:
         except ValidationError:  # its text would quote what is hidden
             raise MismatchError(f"{self.folder}: the sealed task {sha[:12]} cannot be read") from None
 
-    def keep_details(self, entry: int, grading: Grading) -> None:
-        write_atomic(self.folder / f"details/{entry}.json", grading.model_dump_json())
+    def keep_details(self, grading: Grading) -> str | None:
+        """The blob that holds them, if there are any."""
+        if not (grading.failures or grading.output):
+            return None
+        return self._blobs.put(File(grading.model_dump_json().encode()))
 
     def gradings(self, run_or_entry: str, cell: str = "") -> list[tuple[Entry, Grading]]:
         """With their details. `cell` picks those whose name has all of its parts."""
-        found = []
-        for entry in self.ledger.checked():
-            chosen = entry["kind"] == "grading" and run_or_entry in (entry["run"], str(entry["entry"]))
-            if chosen and set(cell.split("/")) <= {"", *entry["cell"].split("/")}:
-                path = self.folder / f"details/{entry['entry']}.json"
-                found.append(
-                    (entry, load_json(path, Grading) if path.exists() else Grading(verdict=entry["verdict"]))
-                )
-        return found
+        with self.ledger.current():
+            entries = self.ledger.gradings(run_or_entry)
+            if not entries and run_or_entry.isdecimal() and 0 < int(run_or_entry[:20]) <= len(self.ledger):
+                entries = self.ledger.read([int(run_or_entry[:20])])
+        return [
+            (entry, self._details(entry))
+            for entry in entries
+            if entry["kind"] == "grading" and set(cell.split("/")) <= {"", *entry["cell"].split("/")}
+        ]
+
+    def _details(self, entry: Entry) -> Grading:
+        if entry["details"] is None:
+            return Grading(verdict=entry["verdict"])
+        return Grading.model_validate_json(self._blobs.get(entry["details"]))
+
+    def withhold(self, what: str) -> VaultError:
+        """Log the exception at hand, whose text may quote what is hidden, and give one that does not."""
+        with contextlib.suppress(OSError), self.log.open("a", errors="backslashreplace") as file:
+            file.write(f"{now()} {traceback.format_exc()}")
+        return VaultError(f"{what}. The vault's owner can read why in {self.log}.")
+
+
+def task_digest(seal: Entry, id: str) -> str:
+    """Of the public half."""
+    if id not in seal["records"]:
+        raise InputError(f"{seal['set']['name']} has no task `{id}`. {suggest(id, seal['records'])}")
+    return str(seal["set"]["tasks"][id]["digest"])
 
 
 def info(seal: Entry) -> SetInfo:
