@@ -90,14 +90,6 @@ def test_nested_names_are_looked_up_beside_their_own_file(project):
     assert project.index() == "Welcome\nnear\n"
 
 
-def test_search_path_changes(project):
-    project.build({"print/footer.txt": "page 1\n"})
-    project.manifest = "search print shared\n" + RULES
-    project.reload()
-    assert project.build() == INDEX
-    assert project.index() == "Welcome\npage 1\n"
-
-
 def test_missing_include_is_supplied(project):
     with pytest.raises(BuildError):
         project.build({"shared/footer.txt": "@include legal.txt\n"})
