@@ -1,24 +1,35 @@
 """Results as plain text."""
 
 import shlex
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from harness.console import table
-from runner.records import Correction
-from runner.report import words
+from runner.report import tables, words
+from runner.report.transcript import Transcript
 from runner.results.result import Comparison, Rate, Result
+
+if TYPE_CHECKING:
+    from runner.report.history import History
 
 
 def result_text(result: Result, details: bool = False) -> str:
     """The closing table of a run. `details` adds families, pass@k, process metrics and failure tags."""
-    tasks = len({cell.task for cell in result.cells})
-    parts = [f"{result.provenance.taskset}, {tasks} tasks. {words.standing(result)}", _arms(result)]
-    if result.comparisons:
-        parts.append(comparisons(result.comparisons))
-    if details:
-        parts += _details(result)
-    parts += ["\n".join(_findings(result)), "\n".join(_footer(result))]
+    tasks = words.several(len({cell.task for cell in result.cells}), "task")
+    shown = [tables.arms(result), tables.comparisons(result.comparisons)]
+    shown += tables.details(result) if details else []
+    parts = [
+        f"{result.provenance.taskset}, {tasks}. {words.standing(result)}",
+        *map(text, shown),
+        "\n".join(_findings(result, details)),
+        "\n".join(_footer(result)),
+    ]
     return "\n\n".join(filter(None, parts))
+
+
+def text(found: tables.Table) -> str:
+    return table(found.headings, found.rows) if found.rows else ""
 
 
 def rates(arms: Mapping[str, Rate]) -> str:
@@ -29,87 +40,59 @@ def rates(arms: Mapping[str, Rate]) -> str:
 
 
 def comparisons(found: Sequence[Comparison]) -> str:
-    columns = {
-        "difference": [f"{c.a} - {c.b}" for c in found],
-        "points": [words.points(c.difference) for c in found],
-        "95% Newcombe": [words.gap_limits(c) for c in found],
-        "exact p": [words.p_value(c.p) for c in found],
-        "Holm p": [words.p_value(c.p_holm) for c in found] if len(found) > 1 else [],
-        "note": [_marks(c) for c in found],
-    }
-    return _columns(columns)
+    return text(tables.comparisons(found))
 
 
-def correction(found: Correction) -> str:
-    dropped = f" Dropped from every arm: {', '.join(found.dropped)}." if found.dropped else ""
-    head = f"Corrected {found.time} ({found.reason}).{dropped} {len(found.changed)} verdicts changed."
-    return "\n  ".join([head, *(f"{c.cell}: {c.before} -> {c.after} ({c.reason})" for c in found.changed)])
-
-
-def _marks(comparison: Comparison) -> str:
-    return (
-        "controls"
-        if [m.rpartition(": ")[2] for m in comparison.marks] == ["control"] * 2
-        else "; ".join(comparison.marks)
-    )
-
-
-def _columns(columns: Mapping[str, Sequence[object]]) -> str:
-    """A column with nothing in it is left out."""
-    shown = {heading: cells for heading, cells in columns.items() if any(cell != "" for cell in cells)}
-    return table(list(shown), zip(*shown.values(), strict=True))
-
-
-def _arms(result: Result) -> str:
-    arms = list(result.arms.values())
-    return _columns(
-        {
-            "arm": [words.label(name, arm) for name, arm in result.arms.items()],
-            "solved": [words.count(arm) for arm in arms],
-            "rate": [words.percent(arm.rate) for arm in arms],
-            "95% Wilson": [words.limits(arm) for arm in arms],
-            "predicted": ["" if arm.predicted is None else words.percent(arm.predicted) for arm in arms],
-            "void": [arm.void or "" for arm in arms],
-            "calls/cell": [words.number(arm.calls) for arm in arms],
-            "s/cell": [words.number(arm.seconds) for arm in arms],
-            "tokens": [f"{arm.usage.input + arm.usage.output:,}" if arm.usage else "" for arm in arms],
-            "cost": [words.total_cost(arm) for arm in arms],
-        }
-    )
-
-
-def _details(result: Result) -> Iterator[str]:
-    names, arms = list(result.arms), list(result.arms.values())
-    families = [
-        [f, *(f"{words.count(a.families[f])} {words.limits(a.families[f])}" for a in arms)]
-        for f in arms[0].families
-    ]
-    yield table(["family", *names], families)
-    if (most := max(arm.repeats for arm in arms)) > 1:
-        rows = [
-            [f"pass@{k}", *(words.percent(arm.pass_at.get(k)) for arm in arms)]
-            for k in range(2, min(most, 10) + 1)
+def history_text(found: "History") -> str:
+    parts = []
+    for suite in found.suites:
+        dated = [
+            f"#{entry.number} {line}".replace("\n", "\n  ")
+            for entry in suite.entries
+            for line in (*map(words.correction, entry.corrections), *map(words.note, entry.notes))
         ]
-        rows += [
-            [f"pass^{k}", *(words.percent(arm.pass_all.get(k)) for arm in arms)]
-            for k in range(2, min(most, 10) + 1)
+        parts += [
+            f"{words.latest(suite)}\n{words.baseline(suite)}",
+            text(tables.runs(suite)),
+            "\n".join(dated),
         ]
-        yield table(["repeats", *names], rows)
-    rows = [
-        [key.replace("_", " "), *(words.metric(key, arm.metrics[key]) for arm in arms)]
-        for key in arms[0].metrics
-    ]
-    yield table(["process", *names], rows)
-    if tags := dict.fromkeys(tag for arm in arms for tag in arm.tags):
-        yield table(["failure", *names], [[tag, *(arm.tags.get(tag, 0) for arm in arms)] for tag in tags])
+    parts += [words.SUITES * (len(found.suites) > 1), "\n".join(f"warning: {p}" for p in found.problems)]
+    return "\n\n".join(filter(None, parts))
 
 
-def _findings(result: Result) -> Iterator[str]:
+def transcript_text(found: Transcript) -> str:
+    """What others wrote is set behind a bar, so that it cannot pass for a step or a verdict."""
+    cell = found.cell
+    lines = [f"{cell.cell}: {words.status(cell)}", _behind(words.verdict(cell), "  ")]
+    lines.append(_behind(", ".join(words.effort(cell)), "  "))
+    for step in found.opening:
+        lines += ["", f"[{step.label}]", _behind(step.text), *filter(None, [_behind(step.output)])]
+    for attempt in found.attempts:
+        lines += ["", f"=== {attempt.title} ===", *(_behind(note, "  note: ") for note in attempt.notes)]
+        for step in attempt.steps:
+            head = " ".join(
+                filter(None, [f"[{step.label}]", step.subject.replace("\n", "\\n"), step.outcome])
+            )
+            lines += ["", head, *filter(None, [_behind(step.text), _behind(step.output, "  > ")])]
+        lines += ["", "[final diff]", attempt.diff.removesuffix("\n") or "Nothing was changed."]
+    return "\n".join(lines)
+
+
+def _behind(said: str, bar: str = "  | ") -> str:
+    return textwrap.indent(said.removesuffix("\n"), bar, lambda _: True)
+
+
+def _findings(result: Result, details: bool) -> Iterator[str]:
+    yield words.answer(result)
     if result.decision:
         yield f"Decision: {words.decision(result.decision)}"
     if result.corrected_decision:
         yield f"Corrected decision: {words.decision(result.corrected_decision)}"
-    yield from map(correction, result.corrections)
+    for found in result.corrections:
+        yield "\n  ".join([words.correction(found), *map(words.change, found.changed)])
+    if details:
+        yield from words.amendments(result)
+        yield from map(words.note, result.notes)
     yield from words.voids(result)
     for name, arm in result.arms.items():
         if arm.waited >= 0.5:
@@ -120,8 +103,7 @@ def _findings(result: Result) -> Iterator[str]:
 
 
 def _footer(result: Result) -> Iterator[str]:
-    if any(arm.kind == "control" for arm in result.arms.values()):
-        yield "Controls replay a known fix, or nothing. They test the harness, and are no model's result."
+    yield from words.marks(result)
     yield words.places(result)
     yield words.wear(result)
     folder = shlex.quote(str(result.folder))

@@ -49,6 +49,7 @@ def arm_result(
         model=arm.model and arm.model.name,
         served_by=tuple(sorted(served_by)),
         marks=arm.marks,
+        cards=tuple(card.name for card in arm.cards),
         repeats=arm.repeats,
         predicted=predicted,
         bounds=(overall.solved / len(cells), (overall.solved + overall.void) / len(cells)),

@@ -63,6 +63,7 @@ class ArmResult(Rate):
     served_by: tuple[str, ...]
     """The model names that the server gave."""
     marks: tuple[str, ...]
+    cards: tuple[str, ...]
     repeats: int
     predicted: float | None
     bounds: tuple[float, float]
@@ -149,3 +150,17 @@ class Result(Record):
     notes: tuple[Note, ...]
     provenance: Provenance
     cells: tuple[CellResult, ...]
+
+    @property
+    def subject(self) -> str:
+        """The arm that the run is about: the plan's treatment, else the first that is no control."""
+        if self.prereg:
+            return self.prereg.plan.treatment
+        return min(self.arms, key=lambda name: self.arms[name].kind == "control")
+
+    @property
+    def main_comparison(self) -> Comparison | None:
+        """The plan's pair, else the first two arms that are no controls. The scores never choose it."""
+        agents = [name for name, arm in self.arms.items() if arm.kind != "control"]
+        pair = [self.prereg.plan.treatment, self.prereg.plan.control] if self.prereg else agents[:2]
+        return next((found for found in self.comparisons if [found.a, found.b] == pair), None)

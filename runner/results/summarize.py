@@ -90,6 +90,13 @@ def summarize(folder: RunFolder) -> Result:
     )
 
 
+def cell_results(folder: RunFolder) -> list[CellResult]:
+    """The cells alone, with no statistics."""
+    state = folder.state()
+    kept = sorted(cell for cell in folder.run.cells() if cell.task not in state.dropped)
+    return [cell_result(folder, cell, folder.cell(cell), state.corrections) for cell in kept]
+
+
 def cell_result(folder: RunFolder, cell: Cell, records: CellRecords, corrections: int) -> CellResult:
     found: dict[str, Any] = {"status": "void", "reason": "it has not run", "pending": True}
     if records.attempts:

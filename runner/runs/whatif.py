@@ -1,12 +1,14 @@
 """What a run would have scored under another limit, with each agent's behaviour held as it was."""
 
+import math
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from harness.errors import InputError
-from harness.events import Attempt, Call, Reply
+from harness.events import Attempt, Call, Change, Reply
 from harness.records import Record, parse
 from harness.tool import Budget
 from harness.tree import Tree
@@ -15,6 +17,8 @@ from runner.runs.executors import DEFAULT_JOBS
 from runner.runs.schedule import ask_verdict
 from runner.store import RunFolder
 from sealer.vault import open_vault
+from sealer.vault.protocol import Vault
+from sealer.verdict import Status
 
 ASSUMPTION = (
     "Each agent is held to what it did. "
@@ -42,6 +46,8 @@ class WhatIfArm(Record):
 
 class WhatIf(Record):
     budget: Budget
+    complete: bool
+    """The run itself has no void."""
     assumption: str = ASSUMPTION
     arms: dict[str, WhatIfArm]
     cells: tuple[WhatIfCell, ...]
@@ -72,45 +78,56 @@ def whatif(
         raise InputError("Give the limit to try: --calls, --seconds or --cost.")
     old, state = folder.run.plan.budget, folder.state()
     new = parse(Budget, dict(old) | given, "the limits")
-    own = folder.run.options
+    own, opened, opening = folder.run.options, list[Vault](), threading.Lock()
+
+    def grade(cell: Cell, tree: Tree) -> Status:
+        with opening:  # only now: many questions need no grading, and the vault may be far away
+            if not opened:
+                opened.append(stack.enter_context(closing(open_vault(vault or own.vault, own.sandbox))))
+        return ask_verdict(folder, opened[0], state.set.ref, cell, tree, "whatif").verdict.status
 
     def judge(cell: Cell) -> WhatIfCell:
         records, kind = folder.cell(cell), folder.run.plan.arms[cell.arm].agent.kind
         gradings = records.gradings(state.corrections)
         if not (records.attempt and gradings):
             return WhatIfCell(**cell._asdict(), status="undetermined", was="void", why="the cell is void")
-        was, repo = gradings[-1].verdict.status, folder.task(cell.task).repo
-        limits = new.model_copy(update={"cost": old.cost}) if kind == "control" else new  # a control is free
-        ballots = [records.attempt.model_copy(update={"others": ()}), *records.attempt.others]
-        tree, why = cut(ballots[0], repo, old, limits)
-        if kind == "predictions":
-            tree, why = None, "the patch was made elsewhere, under no known budget"
-        elif records.attempt.others and any(cut(b, repo, old, limits).tree != b.final(repo) for b in ballots):
-            tree, why = None, "the vote would have had other attempts to choose from"
-        status = "undetermined" if tree is None else was
-        if tree is not None and tree.digest != records.attempt.tree:
-            status = ask_verdict(folder, opened, state.set.ref, cell, tree, "whatif").verdict.status
-        return WhatIfCell(**cell._asdict(), status=status, was=was, why=why)
+        was = gradings[-1].verdict.status
+        tree, why = _cut_cell(kind, records.attempt, folder.task(cell.task).repo, old, new)
+        status = "void" if tree is None else was if tree.digest == records.attempt.tree else grade(cell, tree)
+        return WhatIfCell(
+            **cell._asdict(), status="undetermined" if status == "void" else status, was=was, why=why
+        )
 
-    with (
-        closing(open_vault(vault or own.vault, own.sandbox)) as opened,
-        ThreadPoolExecutor(DEFAULT_JOBS) as pool,
-    ):
+    with ExitStack() as stack, ThreadPoolExecutor(DEFAULT_JOBS) as pool:
         cells = tuple(
             pool.map(judge, sorted(cell for cell in folder.run.cells() if cell.task not in state.dropped))
         )
     return WhatIf(
         budget=new,
+        complete=all(cell.was != "void" for cell in cells),
         arms={arm: _total([c for c in cells if c.arm == arm]) for arm in folder.run.plan.arms},
         cells=cells,
     )
 
 
+def _cut_cell(kind: str, attempt: Attempt, repo: Tree, old: Budget, new: Budget) -> Cut:
+    if kind == "control":  # it is free
+        new = new.model_copy(update={"cost": old.cost})
+    if kind == "predictions" and (new.calls < old.calls or new.seconds < old.seconds or _cheaper(old, new)):
+        return Cut(None, "the patch was made elsewhere, under no known budget")
+    ballots = [attempt.model_copy(update={"others": ()}), *attempt.others]
+    cuts = [cut(ballot, repo, old, new) for ballot in ballots]
+    if attempt.others and any(c.tree != b.final(repo) for c, b in zip(cuts, ballots, strict=True)):
+        return Cut(None, "the vote would have had other attempts to choose from")
+    return cuts[0]
+
+
 def cut(attempt: Attempt, repo: Tree, old: Budget, new: Budget) -> Cut:
     """Replay an attempt's log under other limits."""
-    cost_cap = new.cost if new.cost != old.cost else None
-    late = any(reply.afterwards for reply in attempt.replies)
-    if cost_cap and (attempt.cost is None or (late and attempt.cost > cost_cap)):
+    cap = new.cost or math.inf
+    # An outside agent tells its cost when it ends. That settles the matter only if all of it fits.
+    untimed = attempt.cost is None or (attempt.cost > cap and any(r.afterwards for r in attempt.replies))
+    if _cheaper(old, new) and untimed and any(isinstance(event, Change) for event in attempt.events):
         return Cut(None, "the record does not say what had been spent at each step")
     calls, spent, tree = 0, 0.0, repo
     for event, after in attempt.history(repo):
@@ -120,18 +137,20 @@ def cut(attempt: Attempt, repo: Tree, old: Budget, new: Budget) -> Cut:
             return Cut(tree, f"graded as it stood after call {new.calls}")
         if isinstance(event, Call | Reply) and old.seconds > new.seconds < event.at:
             return Cut(tree, f"graded as it stood at {new.seconds:g} s")
-        if new.cost and spent > new.cost:
-            return Cut(tree, f"graded as it stood when the cost passed {new.cost:g}")
+        if spent > cap:
+            return Cut(tree, f"graded as it stood when the cost passed {cap:g}")
         tree = after
-    looser = {
-        "calls": new.calls > old.calls,
-        "time": new.seconds > old.seconds,
-        "cost": (new.cost or 0) > (old.cost or 0),
-    }
-    # With no call or no time left, more of something else would not have changed the tree.
-    if looser.get(attempt.stop) and calls < new.calls and attempt.seconds < new.seconds:
+    looser = {"calls": new.calls > old.calls, "time": new.seconds > old.seconds, "cost": _cheaper(new, old)}
+    # With no call or no time left, more of something else would not have changed the tree,
+    # unless the clock cut off the last command.
+    halved = attempt.stop == "time" and any(call.at >= old.seconds for call in attempt.calls[-1:])
+    if looser.get(attempt.stop) and (halved or (calls < new.calls and attempt.seconds < new.seconds)):
         return Cut(None, f"it was cut short ({attempt.stop}), and would have gone on")
     return Cut(tree, "it ends as it did")
+
+
+def _cheaper(old: Budget, new: Budget) -> bool:
+    return (new.cost or math.inf) < (old.cost or math.inf)
 
 
 def _total(cells: list[WhatIfCell]) -> WhatIfArm:
