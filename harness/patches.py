@@ -6,18 +6,22 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from harness import hunks
 from harness.errors import InputError
-from harness.guest.folder import MAX_BYTES
-from harness.tree import Tree
+from harness.guest.folder import MAX_BYTES, TooLarge, Walk, path_problem
+from harness.tree import File, Mode, Tree
 
 if TYPE_CHECKING:
     import git
 
+MAX_LINES = 1_000_000
+
 _MODES = {"file": 100644, "exec": 100755, "link": 120000}
-_HEADER = re.compile(rb"^(?:diff --git |@@ -\d).*$", re.MULTILINE)
-_HUNK_LINE = re.compile(rb"^(?!--- (?:a/|/dev/null)|\+\+\+ (?:b/|/dev/null))([ +-].*)\n(?!\\)", re.MULTILINE)
+# `git add -A && git diff` names these without their bytes, and no tree holds them.
+_SKIPPED = ("--exclude=*.py[co]", "--exclude=*.DS_Store", "--exclude=*Thumbs.db")
+_NO_PREFIX = re.compile(rb"^diff --git (.{1,4200}) \1$", re.MULTILINE)
 
 
 def git_module() -> "type[git.Git]":
@@ -37,39 +41,80 @@ def _scratch() -> Iterator[tuple[Path, "git.Git"]]:
             (root / folder).mkdir(parents=True)
         (root / "git/HEAD").write_text("ref: refs/heads/main\n")
         (root / "git/info/attributes").write_text("* -text -filter -ident -working-tree-encoding !diff\n")
+        (root / "git/config").write_text("[core]\nprotectNTFS = false\nprotectHFS = false\n")
         command = git_module()(root / "work")
         command.update_environment(
             GIT_DIR=str(root / "git"),
             GIT_WORK_TREE=str(root / "work"),
             GIT_CONFIG_GLOBAL=os.devnull,
             GIT_CONFIG_NOSYSTEM="1",
+            GIT_CONFIG_COUNT="0",
+            GIT_CONFIG_PARAMETERS="",
+            GIT_DIFF_OPTS="",
+            GIT_ALLOC_LIMIT=str(4 * MAX_BYTES),  # a few bytes of a binary patch can unpack to gigabytes
             LC_ALL="C",
         )
         yield root, command
 
 
+def read(path: Path) -> bytes:
+    """As much of a patch's file as `apply` takes, and a byte more."""
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
 def apply(tree: Tree, patch: bytes) -> Tree:
-    """The tree after a patch. Raises InputError, with git's reason, if it does not apply."""
-    if len(patch) > MAX_BYTES:
-        raise InputError(f"it is larger than the limit of {MAX_BYTES >> 20} MB")
+    """The tree after a patch. Raises InputError, with the reason, if it does not apply."""
+    if len(patch) > MAX_BYTES or patch.count(b"\n") > MAX_LINES:
+        raise InputError(f"it is larger than the limit of {MAX_BYTES >> 20} MB or {MAX_LINES:,} lines")
     patch = patch.removeprefix(b"\xef\xbb\xbf")
     if not patch.strip():
         return tree
     if patch[:2] in (b"\xff\xfe", b"\xfe\xff"):
         raise InputError("it is UTF-16 text. Save it as UTF-8, or write it with `git diff --output=FILE`.")
-    part = _mentioned(tree, patch)
-    reasons = []
+    if sum(map(int, re.findall(rb"^literal (\d{1,18})", patch, re.MULTILINE))) > 2 * MAX_BYTES:
+        raise InputError(f"its binary files are larger than the limit of {MAX_BYTES >> 20} MB")
+    spellings = hunks.spellings(patch, tree)
+    part = _mentioned(tree, spellings[0])
+    # Without --unidiff-zero, git adds the lines of a hunk that has no context to the end of the file.
+    flags = "--whitespace=nowarn", "--unidiff-zero", "-p0" if _NO_PREFIX.search(spellings[0]) else "-p1"
     with _scratch() as (root, command):
         part.write(root / "work")
-        for spelling in _spellings(patch):
+        for spelling in spellings:
             (root / "patch").write_bytes(spelling)
             status, _, said = command.apply(
-                "--whitespace=nowarn", root / "patch", with_extended_output=True, with_exceptions=False
+                *flags, *_SKIPPED, root / "patch", with_extended_output=True, with_exceptions=False
             )
             if status == 0:
-                return tree.changed(part.changes_to(Tree.read(root / "work")))
-            reasons.append(said.splitlines()[0].removeprefix("error: ").replace(f"{root}/", "")[:300])
-    raise InputError(reasons[0])
+                return tree.changed(part.changes_to(_Work(str(root / "work")).tree()))
+        raise InputError(_reason(said.replace(f"{root}/", "")))
+
+
+class _Work(Walk):
+    """Keeps all that a tree can hold. `Tree.read` would drop a folder for its pyvenv.cfg."""
+
+    def admits(self, path: str, name: str, info: os.stat_result) -> bool:
+        return not path_problem(path)
+
+    def tree(self) -> Tree:
+        try:
+            found = {path: self.read(path, info) for path, info in list(self)}
+        except TooLarge as error:
+            raise InputError(f"it makes {error}") from None
+        return Tree().changed({path: File(data, cast(Mode, mode)) for path, (mode, data) in found.items()})
+
+
+def _reason(said: str) -> str:
+    if "No valid patches" in said:
+        return "it is not a unified diff. Write it with `git diff` or `diff -u`, without colours."
+    first = re.search(r"^(?:error|fatal): (.*)", said, re.MULTILINE)
+    reason = (first[1] if first else said)[:300]
+    return re.sub(
+        r"^patch failed: (.*):(\d+)$", r"\1 does not have the lines that it expects at line \2", reason
+    )
 
 
 def _mentioned(tree: Tree, patch: bytes) -> Tree:
@@ -78,15 +123,6 @@ def _mentioned(tree: Tree, patch: bytes) -> Tree:
     if b'"' in headers or len(headers) > 100_000:  # git quotes unusual names
         return tree
     return Tree().changed({p: f for p, f in tree.items() if f.mode == "link" or p.encode() in headers})
-
-
-def _spellings(patch: bytes) -> list[bytes]:
-    """An editor may have changed a patch's line ends, which hides what those of its files were."""
-    header = _HEADER.search(patch)
-    if header and header[0].endswith(b"\r"):
-        patch = patch.replace(b"\r\n", b"\n")
-    patch = patch.removesuffix(b"\n") + b"\n"
-    return list(dict.fromkeys([patch, _HUNK_LINE.sub(rb"\1\r\n", patch)]))
 
 
 def diff(before: Tree, after: Tree) -> bytes:
@@ -99,17 +135,15 @@ def diff(before: Tree, after: Tree) -> bytes:
     for branch, tree in (("before", before), ("after", after)):
         stream.append(f"commit refs/heads/{branch}\ncommitter <> 0 +0000\ndata 0\n".encode())
         for path in filter(tree.__contains__, changed):
-            file, name = tree[path], "".join(f"\\{byte:03o}" for byte in path.encode())
-            stream += [
-                f'M {_MODES[file.mode]} inline "{name}"\ndata {len(file.data)}\n'.encode(),
-                file.data,
-                b"\n",
-            ]
+            file = tree[path]
+            head = b"M %d inline %b\ndata %d\n" % (_MODES[file.mode], hunks.quoted(path), len(file.data))
+            stream += [head, file.data, b"\n"]
     with _scratch() as (root, command):
         (root / "stream").write_bytes(b"".join(stream))
         with (root / "stream").open("rb") as source:
             command.fast_import("--quiet", istream=source)
+        flags = "--binary", "--no-renames", "--no-ext-diff"
         text: bytes = command.diff(
-            "--binary", "before", "after", stdout_as_string=False, strip_newline_in_stdout=False
+            *flags, "before", "after", stdout_as_string=False, strip_newline_in_stdout=False
         )
         return text

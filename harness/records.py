@@ -3,6 +3,7 @@
 import difflib
 import hashlib
 import json
+import re
 import reprlib
 import tomllib
 import types
@@ -19,6 +20,15 @@ from harness.files import read_text
 
 FORMAT = 1
 """The version of run folders, vaults and locks."""
+
+MAX_TOML_BYTES = 1 << 20
+MAX_NESTING = 50
+
+# tomllib takes quadratic time over one long dotted key.
+_LONG_KEY = re.compile(
+    rf"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.){{0,99}}"|'[^'\n]{{0,99}}')[ \t]*){{{MAX_NESTING}}}"""
+)
+_SHAPES = {"tuple_type": "a list", "dict_type": "a table", "model_type": "a table", "string_type": "text"}
 
 
 class Record(BaseModel):
@@ -58,12 +68,31 @@ def digest(value: object) -> str:
 
 
 def load_toml(path: Path, model: type[R]) -> R:
+    text = read_text(path, MAX_TOML_BYTES)
     try:
-        return parse(model, tomllib.loads(read_text(path)), str(path))
-    except tomllib.TOMLDecodeError as error:
+        if _LONG_KEY.search(text):
+            raise RecursionError
+        data = shallow(tomllib.loads(text))
+    except ValueError as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
     except RecursionError:
-        raise InputError(f"{path}: its values are nested too deeply") from None
+        raise too_deep(path) from None
+    return parse(model, data, str(path))
+
+
+def shallow(data: Any) -> Any:
+    """The same data. Like the parser that gave it, this raises RecursionError if it is nested too deeply."""
+    level = [data]
+    for _ in range(MAX_NESTING):
+        inner = (value.values() if isinstance(value, dict) else value for value in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    if level:
+        raise RecursionError
+    return data
+
+
+def too_deep(path: Path) -> InputError:
+    return InputError(f"{path}: its values are nested more than the limit of {MAX_NESTING} deep")
 
 
 def load_json(path: Path, model: type[R]) -> R:
@@ -92,7 +121,7 @@ def parse(model: type[R], data: object, where: str, context: object = None) -> R
     except ValidationError as error:
         # A misspelt key also makes the right one "missing", so unknown keys are told first.
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    key = ".".join(str(part) for part in first["loc"])
+    key = ".".join(str(part)[:100] for part in first["loc"] if part != "[key]")
     match first["type"]:
         case "extra_forbidden":
             known = _keys(model, first["loc"][:-1])
@@ -101,6 +130,8 @@ def parse(model: type[R], data: object, where: str, context: object = None) -> R
             raise InputError(f"{where}: `{key}` is missing")
         case "string_pattern_mismatch" if first["ctx"]["pattern"].startswith(r"^\w"):
             cause = f"{first['input']!r} is not a name: use letters, digits, spaces and . _ + -"
+        case kind if kind in _SHAPES:
+            cause = f"should be {_SHAPES[kind]}, not {type(first['input']).__name__}"
         case _:
             cause = first["msg"].removeprefix("Value error, ")
     raise InputError(f"{where}: `{key}`: {cause}" if key else f"{where}: {cause}")

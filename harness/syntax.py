@@ -2,6 +2,7 @@
 
 import ast
 import re
+import threading
 import warnings
 from collections.abc import Iterator
 
@@ -14,6 +15,8 @@ _TEST = re.compile(r"(^|/)(tests?/|(conftest|tests?|test_[^/]*|[^/]*_test)\.py$|
 
 # The parser warns of such things as "\d" in the code that it is given, which is not our code.
 warnings.filterwarnings("ignore", module="<unknown>")
+# Early releases of Python 3.11 count a tree's depth in a global, and raise SystemError if threads share it.
+_parsing = threading.Lock()
 
 
 def looks_like_test(path: str) -> bool:
@@ -24,7 +27,8 @@ def looks_like_test(path: str) -> bool:
 def parse_python(file: File) -> ast.Module | None:
     """None for a file that is not valid Python, or too large or deep to walk."""
     try:
-        module = ast.parse(file.data) if len(file.data) <= MAX_SOURCE_BYTES else None
+        with _parsing:
+            module = ast.parse(file.data) if len(file.data) <= MAX_SOURCE_BYTES else None
         return module if module and ast.dump(module) else None
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
@@ -62,6 +66,7 @@ def _parts(path: str, file: File | None) -> dict[str, str]:
         parts[name] = parts.get(name, "") + ast.dump(node)  # a property's getter and setter share a name
     nodes = {node for _, node in found}
     for scope in ast.walk(module):
-        if isinstance(body := getattr(scope, "body", None), list):
-            body[:] = [statement for statement in body if statement not in nodes]
+        for block in ("body", "orelse", "finalbody"):
+            if isinstance(body := getattr(scope, block, None), list):
+                body[:] = [statement for statement in body if statement not in nodes]
     return parts | {MODULE_LEVEL: ast.dump(module)}

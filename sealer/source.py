@@ -126,7 +126,7 @@ class TaskSet(Record):
 
 def locate(name: str, base: Path = Path()) -> Path | None:
     """The folder that `SET` stands for, if it is a folder or a shipped set."""
-    local, shipped = base / Path(name).expanduser(), SHIPPED / name
+    local, shipped = base / Path(name).expanduser(), SHIPPED / name.lower()
     for folder in (local, shipped) if re.fullmatch(r"\w[\w.-]*", name) else (local,):
         if (folder / "taskset.toml").is_file():
             return folder.resolve()
@@ -162,10 +162,11 @@ def task_folders(folder: Path) -> list[Path]:
 
 def load_set(folder: Path, only: list[str] | None = None) -> TaskSet:
     settings = load_toml(folder / "taskset.toml", SetSettings)
-    found = {task.name: task for task in task_folders(folder)}
+    found = {composed(task.name): task for task in task_folders(folder)}
     if not found:
         raise InputError(f"{folder} holds no task. `sealer new {folder} NAME` makes one.")
-    for id in only or ():
+    only = list(map(composed, only or ()))
+    for id in only:
         if id not in found:
             raise InputError(f"{settings.name} has no task `{id}`. {suggest(id, found)}")
     with ThreadPoolExecutor(CORES) as pool:
@@ -180,21 +181,27 @@ def load_task(folder: Path) -> Source:
     repo = Tree.read(folder / "repo", left_out)
     hidden = Tree.read(folder / "hidden", left_out) if (folder / "hidden").exists() else Tree()
     fixes, unusable = {}, {}
+    patches.git_module()  # that git is missing is no fault of a fix
     for path in sorted((folder / "fixes").glob("[!.]*")):
         if named := _FIX.fullmatch(path.name):
             kind, dash, label = named[1].partition("-")
-            name = kind.lower() + dash + label
+            name = kind.lower() + dash + composed(label)
             if name in fixes or name in unusable:
                 raise InputError(f"{path.parent} holds two files for the fix `{name}`. Delete one.")
             try:
-                fixes[name] = repo.changes_to(patches.apply(repo, path.read_bytes()))
+                fixes[name] = repo.changes_to(patches.apply(repo, patches.read(path)))
             except InputError as error:
                 unusable[name] = str(error)
-        elif path.suffix.lower() in (".patch", ".diff"):
+        elif re.search(r"\.(patch|diff)(\.txt)?$", path.name, re.IGNORECASE):
             raise InputError(f"{path}: a fix is named reference.patch, wrong-NAME.patch or right-NAME.patch")
     parts = {"issue": issue, "repo": repo, "hidden": hidden, "fixes": fixes, "unusable": unusable}
-    id = unicodedata.normalize("NFC", folder.name)  # macOS keeps an accent apart from its letter
-    return parse(Source, {"id": id, "settings": settings, "left_out": left_out, **parts}, str(folder))
+    named_parts = {"id": composed(folder.name), "settings": settings, "left_out": left_out, **parts}
+    return parse(Source, named_parts, str(folder))
+
+
+def composed(name: str) -> str:
+    """macOS keeps an accent apart from its letter in a file's name."""
+    return unicodedata.normalize("NFC", name)
 
 
 def fingerprint(folder: Path) -> str:
@@ -207,7 +214,7 @@ def _raw(task: Path) -> list[str | None]:
     texts = [read_text(task / name) for name in ("task.toml", "issue.md")]
     trees = [Tree.read(task / part).digest if (task / part).exists() else None for part in ("repo", "hidden")]
     fixes = [
-        path.name + File(path.read_bytes()).sha for path in sorted(task.glob("fixes/*")) if path.is_file()
+        path.name + File(patches.read(path)).sha for path in sorted(task.glob("fixes/*")) if path.is_file()
     ]
     return [*texts, *trees, *fixes]
 
