@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from harness.agents.function import Repo
     from harness.errors import FixsealError, ProviderError
     from harness.events import Usage
-    from runner.results.result import Result
+    from runner.results.result import ArmResult, CellResult, Comparison, Result
     from runner.results.summarize import read
     from runner.runs.evaluate import dry_run, evaluate, next_batch
     from runner.runs.regrade import regrade
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from runner.runs.whatif import whatif
 
 _HOMES = {
+    "ArmResult": "runner.results.result",
+    "CellResult": "runner.results.result",
+    "Comparison": "runner.results.result",
     "FixsealError": "harness.errors",
     "ProviderError": "harness.errors",
     "Repo": "harness.agents.function",
@@ -32,6 +35,9 @@ _HOMES = {
 }
 
 __all__ = [
+    "ArmResult",
+    "CellResult",
+    "Comparison",
     "FixsealError",
     "ProviderError",
     "Repo",
@@ -46,6 +52,10 @@ __all__ = [
     "verify",
     "whatif",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> object:

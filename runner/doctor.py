@@ -4,10 +4,12 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
+from harness import patches
 from harness.attempt import Job, attempt
 from harness.clock import Clock
 from harness.errors import CheckError, FixsealError
 from harness.events import Message
+from harness.files import home
 from harness.models import ContextOverflow, ModelSpec, OutOfTime, ToolSpec, connect
 from harness.records import Record, parse
 from harness.sandbox import Runtime, SandboxSpec, choose, sandbox
@@ -31,6 +33,16 @@ TOY = Task(
     ),
 )
 
+# By kind of arm: what to try after a crash, and after an attempt with no call.
+_ADVICE = {
+    "loop": ("", " Choose a model that supports tools."),
+    "command": (
+        "\nIt sees only system folders and what its arm lists. "
+        "Add any file that it lacks to `mounts`, and any variable to `env`.",
+        " It must use MCP at $REPO_MCP_URL, or post to $REPO_TOOL_URL.",
+    ),
+}
+
 
 class Check(Record):
     name: str
@@ -39,25 +51,35 @@ class Check(Record):
     detail: str
 
 
+class _Skip(Exception):
+    """There is nothing to check."""
+
+
 def examine(options: Options) -> list[Check]:
     experiment = Experiment(options)
-    tries: dict[str, Callable[[Experiment], str | None]] = {
+    probes: dict[str, Callable[[Experiment], str]] = {
+        "git": _git,
         "sandbox": _sandbox,
         "vault": _vault,
         "model": _model,
     }
-    tries |= {f"arm {name}": partial(_arm, name) for name in options.arms}
-    checks = []
-    for name, probe in tries.items():
-        try:
-            detail = probe(experiment)
-            skipped = (
-                "none is named. Give --model PROVIDER/NAME, or set FIXSEAL_MODEL. The controls need none."
-            )
-            checks.append(Check(name=name, ok=detail and True, detail=detail or skipped))
-        except FixsealError as error:
-            checks.append(Check(name=name, ok=False, detail=str(error)))
-    return checks
+    probes |= {f"arm {name}": partial(_arm, name) for name in map(experiment.spelling, options.arms)}
+    return [_check(name, partial(probe, experiment)) for name, probe in probes.items()]
+
+
+def _check(name: str, probe: Callable[[], str]) -> Check:
+    try:
+        return Check(name=name, ok=True, detail=probe())
+    except _Skip as why:
+        return Check(name=name, ok=None, detail=str(why))
+    except FixsealError as error:
+        return Check(name=name, ok=False, detail=str(error))
+    except OSError as error:
+        return Check(name=name, ok=False, detail=f"{error}. Mend that path, or name another.")
+
+
+def _git(_: Experiment) -> str:
+    return f"{patches.git_module()().version()} applies patches."
 
 
 def _spec(experiment: Experiment) -> SandboxSpec:
@@ -76,7 +98,10 @@ def _sandbox(experiment: Experiment) -> str:
     spec = _spec(experiment)
     status, output = _toy_status(spec, TOY.repo)
     if status != 1 or "test_add" not in output:
-        raise CheckError(f"{spec.kind} starts, but pytest does not run in it: {output[-300:]}")
+        raise CheckError(
+            f"{spec.kind} starts, but pytest does not run in it: {output[-300:]}\n"
+            f"Delete {home() / 'cache'} to have it set up again, or try the other --sandbox."
+        )
     return f"{spec.kind} runs pytest {spec.runtime.pytest} on Python {spec.runtime.python}."
 
 
@@ -85,32 +110,47 @@ def _vault(experiment: Experiment) -> str:
         return f"{vault.place} answers, and holds {len(vault.ask(ListSets()).sets)} sealed versions."
 
 
-def _model(experiment: Experiment) -> str | None:
+def _model(experiment: Experiment) -> str:
     if "name" not in experiment.model:
-        return None
+        raise _Skip(
+            "none is named. Give --model PROVIDER/NAME, or set FIXSEAL_MODEL. The controls need none."
+        )
     spec = parse(ModelSpec, experiment.model, f"{experiment.where}: the model")
     spec.check()
     question = [Message(role="user", text="Use the repo tool to list the files.")]
     try:
         reply = connect(spec).reply(question, [ToolSpec(NAME, "Inspect the repository.", SCHEMA)], Clock(120))
-    except (OutOfTime, ContextOverflow) as error:
-        raise CheckError(f"{spec.name} did not answer a one-line question: {error!r}") from None
-    called = "called the tool" if reply.message.calls else "did not call the tool (does it support tools?)"
-    return f"{spec.name} answered and {called}. " + (
-        "Its cost is known." if spec.priced else "It has no price."
-    )
+    except OutOfTime:
+        raise CheckError(
+            f"{spec.name} gave no answer in 120 s. Check that its server has loaded it."
+        ) from None
+    except ContextOverflow:
+        raise CheckError(f"One line overflows the context of {spec.name}. Raise it on the server.") from None
+    if not reply.message.calls:
+        raise CheckError(
+            f"{spec.name} answered, but did not call the tool when asked to. "
+            "Choose a model that supports tools, or switch them on in its server."
+        )
+    price = "Its cost is known." if spec.priced else "To see costs, give it a `price` under [model]."
+    return f"{spec.name} answered and called the tool. {price}"
 
 
 def _arm(name: str, experiment: Experiment) -> str:
     """The arm need not fix the toy task. It must reach the tool, and end without a crash."""
-    plan, spec = experiment.plan([name]), _spec(experiment)
+    plan = experiment.plan([name])
     arm = plan.arms[name]
+    if arm.agent.kind == "predictions":
+        raise _Skip("its files can be read, and it has no agent to try.")
     if arm.agent.kind == "loop":
         arm.agent.model.check()
+    spec = _spec(experiment)
     made = attempt(Job(TOY, arm.agent_for(TOY, 1, None), arm.opening(TOY), plan.budget, spec))
+    crashed, silent = _ADVICE.get(arm.agent.kind, ("", ""))
     if made.void or made.stop == "error":
-        raise CheckError(made.void or f"it crashed. {' '.join(made.notes)}")
+        raise CheckError(f"{made.void or ' '.join(made.notes) or 'it ended in an error.'}{crashed}")
     if not made.calls:
-        raise CheckError(f"it never called the tool. It said: {made.answer[:300]!r}")
+        raise CheckError(
+            f"it never called the tool (stop: {made.stop}), and said {made.answer[:300]!r}.{silent}"
+        )
     fixed = "fixed" if _toy_status(spec, made.final(TOY.repo))[0] == 0 else "did not fix"
     return f"it made {len(made.calls)} calls and {fixed} the toy task (stop: {made.stop})."

@@ -1,6 +1,7 @@
 """Agents that know their answer already: the controls, and patches made elsewhere."""
 
 import base64
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from harness.events import Message, Stop
 from harness.tool import Tool
 from harness.tree import Changes, File, Tree
 
+UNUSABLE_PATCH = "The patch does not apply"
 _SCRATCH = "replay.b64"
 
 
@@ -59,7 +61,8 @@ def _calls(path: str, file: File | None, tree: Tree) -> Iterator[dict[str, str]]
 
 
 def _plain(file: File) -> str | None:
+    """The text that `write` turns into these bytes. It would encode a Python file as the file declares."""
     try:
-        return file.data.decode()
+        return None if re.search(rb"coding[:=]", file.data[:1000]) else file.data.decode()
     except UnicodeDecodeError:
         return None

@@ -10,11 +10,11 @@ from harness.agents import Agent
 from harness.agents.command import Command
 from harness.agents.function import Function
 from harness.agents.loop import Loop
-from harness.agents.replay import HandIn, Replay
+from harness.agents.replay import UNUSABLE_PATCH, HandIn, Replay
 from harness.errors import InputError
 from harness.events import Message
 from harness.models import ModelSpec
-from harness.records import Record, digest
+from harness.records import Record, Text, digest
 from harness.task import Task
 from sealer.source import REFERENCE, Source
 
@@ -38,18 +38,16 @@ class Predictions(Record):
     """Patches made elsewhere: for each repeat, each task's patch."""
 
     kind: Literal["predictions"] = "predictions"
-    patches: tuple[dict[str, str], ...]
+    patches: tuple[dict[str, Text], ...]
 
     def agent(self, task: Task, repeat: int) -> Agent:
         patch = self.patches[repeat - 1].get(task.id)
         if patch is None:
             return HandIn({}, "There is no prediction for this task.")
         try:
-            return HandIn(
-                task.repo.changes_to(patches.apply(task.repo, patch.encode(errors="surrogateescape")))
-            )
-        except (InputError, UnicodeError) as error:
-            return HandIn({}, f"The patch does not apply: {error}")
+            return HandIn(task.repo.changes_to(patches.apply(task.repo, patch.encode())))
+        except InputError as error:
+            return HandIn({}, f"{UNUSABLE_PATCH}: {error}")
 
 
 class Card(Record):

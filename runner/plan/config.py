@@ -1,13 +1,18 @@
 """An experiment's file, and the options that override it."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, StringConstraints, model_validator
 
 from harness.models import ModelSpec
-from harness.records import AnyCase, Name, Record, Strings, load_toml
+from harness.records import AnyCase, Name, Record, Strings, load_toml, parse
 from harness.tool import Budget
+from runner.plan.arm import CONTROLS
+from runner.plan.prompts import PROMPTS
 from runner.stats.decision import Rule
 
 DEFAULT_FILE = Path("runner.toml")
@@ -17,6 +22,7 @@ Repeats = Annotated[int, Field(ge=1, le=10_000, strict=True)]
 Jobs = Annotated[int, Field(ge=1, le=2000)]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 _ByName = BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)
+_OneOrMore = BeforeValidator(lambda value: (value,) if isinstance(value, str | Path) else value)
 
 
 class CardSettings(Record):
@@ -73,7 +79,7 @@ class Config(Record):
 
     taskset: str | None = None
     vault: str | None = None
-    sandbox: str | None = None
+    sandbox: Annotated[str, AnyCase] | None = None
     repeats: Repeats = 1
     jobs: Jobs | None = None
     max_cost: PositiveFloat | None = None
@@ -81,6 +87,37 @@ class Config(Record):
     budget: Budget = Budget()
     arms: dict[Name, ArmSettings] = {}
     prereg: Prereg | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_spelling_for_each_arm(cls, data: Any) -> Any:
+        arms, prereg = data.get("arms", {}), data.get("prereg")
+        if not isinstance(arms, dict):
+            return data
+        if len({name.casefold() for name in arms}) < len(arms):
+            raise ValueError("two arms' names differ only in letter case")
+        data = data | {"arms": _spelt(arms, arms)}
+        if isinstance(prereg, dict):
+            naming = prereg.keys() & {"treatment", "control", "also", "predicted"}
+            data["prereg"] = prereg | {key: _spelt(prereg[key], arms) for key in naming}
+        return data
+
+
+def spelling(name: str, declared: Iterable[str]) -> str:
+    """An arm's name as it is built in or declared, in whatever letter case it was typed."""
+    known = {arm.casefold(): arm for arm in (*declared, *PROMPTS, *CONTROLS)}
+    return known.get(name.casefold(), name)
+
+
+def _spelt(names: object, declared: Iterable[str]) -> object:
+    match names:
+        case str():
+            return spelling(names, declared)
+        case list():
+            return [_spelt(name, declared) for name in names]
+        case dict():
+            return {spelling(name, declared): value for name, value in names.items()}
+    return names
 
 
 class Options(Record):
@@ -92,7 +129,7 @@ class Options(Record):
     tasks: Strings = ()
     model: str | None = None
     base_url: str | None = None
-    predictions: tuple[Path, ...] = ()
+    predictions: Annotated[tuple[Path, ...], _OneOrMore] = ()
     repeats: Repeats | None = None
     calls: PositiveInt | None = None
     seconds: PositiveFloat | None = None
@@ -112,14 +149,33 @@ def load_config(path: Path | None, find: bool) -> tuple[Config, Path | None]:
     """The file that was named, else runner.toml if there is one; and its full path."""
     if path is None and not (find and DEFAULT_FILE.exists()):
         return Config(), None
-    return load_toml(path or DEFAULT_FILE, Config), (path or DEFAULT_FILE).absolute()
+    path = path or DEFAULT_FILE
+    config = load_toml(path, Config)
+    tables = {"model": config.model} | {f"arms.{name}.model": arm.model for name, arm in config.arms.items()}
+    for place, keys in tables.items():
+        if keys:  # Now, because a misspelt `name` would run the controls. `key_env` needs the whole model.
+            parse(ModelSpec, {"name": "openai/-"} | keys | {"key_env": None}, f"{path}: [{place}]")
+    return config, path.absolute()
 
 
 def overlay_model(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    """Another provider inherits nothing, so its key stays its own. Another model inherits the server."""
-    old, new = (str(keys.get("name", "")) for keys in (under, over))
-    if not old or not new or old == new:
-        return under | over
-    same_provider = old.partition("/")[0].lower() == new.partition("/")[0].lower()
-    server = set(ModelSpec.model_fields) - {"price", "params"} if same_provider else set()
-    return {key: value for key, value in under.items() if key in server} | over
+    """Another provider inherits nothing, another server no key, and another model no price or params."""
+    (old_provider, old), (provider, new) = named(under), named(over)
+    if old and new and old_provider != provider:
+        return over
+    dropped = {"price", "params"} if old and new and old != new else set()
+    if "base_url" in over and (old or "base_url" in under) and _server(under) != _server(over):
+        dropped |= {"key_env", "wire"}
+    return {key: value for key, value in under.items() if key not in dropped} | over
+
+
+def named(model: dict[str, Any]) -> tuple[str, str]:
+    """A model's provider and its name there. Both are empty if it has none."""
+    provider, _, name = model.get("name", "").partition("/")
+    return provider.strip().lower(), name.strip() or provider
+
+
+def _server(model: dict[str, Any]) -> str:
+    with suppress(ValueError):
+        return urlsplit(str(model.get("base_url", "")).strip()).netloc.rpartition("@")[2].lower()
+    return ""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from harness import patches
 from harness.agents.command import Command
 from harness.agents.function import Function
 from harness.agents.loop import Loop
@@ -16,7 +17,16 @@ from harness.records import Name, Record, parse, suggest
 from harness.tool import Budget
 from runner.plan import prompts
 from runner.plan.arm import CONTROLS, Arm, Card, Control, Predictions
-from runner.plan.config import DEFAULT_SET, ArmSettings, CardSettings, Options, load_config, overlay_model
+from runner.plan.config import (
+    DEFAULT_SET,
+    ArmSettings,
+    CardSettings,
+    Options,
+    load_config,
+    named,
+    overlay_model,
+    spelling,
+)
 from runner.plan.inputs import read_conversation, read_predictions
 from sealer.source import locate
 from sealer.vault import is_remote
@@ -24,7 +34,6 @@ from sealer.vault import is_remote
 RUNS = Path("runs")
 Agents = Mapping[str, Callable[..., object]]
 
-_PROMPTS = {"seat": prompts.SEAT, "bare": prompts.BARE}
 _KINDS = ("command", "preset", "predictions")
 _NO_MODEL = (
     "The arm `{}` needs a model. Name one, like this:\n"
@@ -67,29 +76,38 @@ class Experiment:
         )
         """One for each batch: a folder's full path, or a name."""
 
-        named = options.model or (None if "name" in self.config.model else os.environ.get("FIXSEAL_MODEL"))
-        flags = {key: value for key, value in (("name", named), ("base_url", options.base_url)) if value}
-        self.model = overlay_model(self.config.model, flags)
+        name = options.model or (None if "name" in self.config.model else os.environ.get("FIXSEAL_MODEL"))
+        flags = {key: value for key, value in (("name", name), ("base_url", options.base_url)) if value}
+        # Alone, --base-url says where the file's own model is today, so its key goes with it.
+        moved = not name or named(flags) == named(self.config.model)
+        self.model = self.config.model | flags if moved else overlay_model(self.config.model, flags)
+
+    def spelling(self, name: str) -> str:
+        return name if name in self.agents else spelling(name, [*self.config.arms, *self.agents])
 
     def arm_names(self) -> list[str]:
         """Those asked for; else the plan's; else the file's; else seat and bare; else the controls."""
         extra = [*self.agents, *(["predictions"] if self.options.predictions else [])]
-        asked = [*(name for name in extra if name not in self.options.arms), *self.options.arms]
+        typed = [self.spelling(name) for name in self.options.arms]
+        asked = [*(name for name in extra if name not in typed), *typed]
         planned = self.config.prereg.arms if self.config.prereg else ()
         if planned and set(asked) <= set(planned) and not self.options.arms:
             asked = []
         declared = list(self.config.arms)
-        if "name" in self.model and set(declared) <= set(_PROMPTS):
-            declared = list(_PROMPTS)
+        if "name" in self.model and set(declared) <= set(prompts.PROMPTS):
+            declared = list(prompts.PROMPTS)
         names = list(dict.fromkeys(asked or planned or declared or CONTROLS))
         return list(planned) if set(names) == set(planned) else names
 
     def plan(self, names: Sequence[str] | None = None) -> Plan:
         flags = self.options.model_dump(include={"calls", "seconds", "cost"}, exclude_none=True)
+        self._refuse_shared_server()
         arms = {name: self._arm(name) for name in names or self.arm_names()}
         if len({name.casefold() for name in arms}) < len(arms):
             raise InputError(f"{self.where}: two arms' names differ only in letter case")
-        return parse(Plan, {"arms": arms, "budget": self.config.budget.model_copy(update=flags)}, self.where)
+        # Through a dump, so that `seconds = 600` and the default, an integer, give one digest.
+        budget = self.config.budget.model_dump() | flags
+        return parse(Plan, {"arms": arms, "budget": budget}, self.where)
 
     def private(self) -> list[Path]:
         """The folders that no agent may see."""
@@ -106,14 +124,14 @@ class Experiment:
                 raise InputError(
                     f"{self.where}: arms extend each other in a circle: {' -> '.join([*seen, current])}"
                 )
-            known = [*self.config.arms, *self.agents, *_PROMPTS, *CONTROLS]
+            known = [*self.config.arms, *self.agents, *prompts.PROMPTS, *CONTROLS]
             if current not in known:
                 by = f", which `{seen[-1]}` extends" if seen else ""
                 raise InputError(f"There is no arm `{current}`{by}. {suggest(current, known)}")
             seen.append(current)
             settings = self.config.arms.get(current, ArmSettings())
             yield current, settings
-            current = settings.extends
+            current = settings.extends and self.spelling(settings.extends)
 
     def _arm(self, name: str) -> Arm:
         if name == "predictions" and self.options.predictions:
@@ -137,18 +155,24 @@ class Experiment:
         if settings.predictions:
             allow("an arm of predictions", "predictions")
             return self._predictions([self._path(file) for file in settings.predictions])
-        function = next((self.agents[layer] for layer, _ in lineage[::-1] if layer in self.agents), None)
-        if root in CONTROLS and not function:
+        functions = [self.agents[layer] for layer, _ in lineage if layer in self.agents]
+        if root in CONTROLS and not functions:
             allow(f"the control `{root}`", "repeats")
             return Arm(agent=Control(replays=root), **shared)
 
         common = ("system", "cards", "vote", "repeats")
-        shared |= {"vote": settings.vote, "cards": tuple(self._card(name, card) for card in settings.cards)}
+        cards = tuple(self._card(name, card) for card in settings.cards)
+        if len({card.name for card in cards}) < len(cards):
+            raise InputError(
+                f"{self.where}: `arms.{name}.cards`: two files have one name. "
+                "Rename one, or join the triggers of one file with `|`."
+            )
+        shared |= {"vote": settings.vote, "cards": cards}
         system = self._text(settings.system) if settings.system else None
-        spec = parse(ModelSpec, model, f"{self.where}: the model of `{name}`") if "name" in model else None
-        if function:
+        if functions:
             allow("a Python agent", *common)
-            return Arm(agent=Function.of(function), system=system, **shared)
+            return Arm(agent=Function.of(functions[-1]), system=system, **shared)
+        spec = parse(ModelSpec, model, f"{self.where}: the model of `{name}`") if "name" in model else None
         if settings.command is not None or settings.preset:
             allow("a command arm", *common, "model", "command", "preset", "mounts", "state", "env")
             given = settings.model_dump(include={"command", "preset", "mounts", "state", "env"})
@@ -165,12 +189,22 @@ class Experiment:
         system = (
             system
             or "\n\n".join(m.text for m in saved if m.role == "system")
-            or _PROMPTS.get(root, prompts.BARE)
+            or prompts.PROMPTS.get(root, prompts.BARE)
         )
         context = tuple(message for message in saved if message.role != "system")
         return Arm(agent=Loop(model=spec), system=f"{system}\n\n{prompts.CLOSING}", context=context, **shared)
 
+    def _refuse_shared_server(self) -> None:
+        """With no name beside them, nothing says whose server and key these are."""
+        providers = sorted({named(arm.model or {})[0] for arm in self.config.arms.values()} - {""})
+        if "name" not in self.model and self.model.keys() & {"base_url", "key_env"} and len(providers) > 1:
+            raise InputError(
+                f"{self.where}: a `base_url` or `key_env` with no model's `name` beside it would serve both "
+                f"{providers[0]} and {providers[1]}. Move it into the `model` of the arm that it is for."
+            )
+
     def _predictions(self, files: Sequence[Path]) -> Arm:
+        patches.git_module()  # without git, every patch would fail
         return Arm(agent=Predictions(patches=tuple(map(read_predictions, files))), repeats=len(files))
 
     def _card(self, arm: str, card: CardSettings) -> Card:
@@ -180,13 +214,13 @@ class Experiment:
             raise InputError(
                 f"{self.where}: `arms.{arm}.cards`: {card.trigger!r} is not a pattern: {error}"
             ) from None
-        return Card(name=Path(card.file).stem, trigger=card.trigger, text=self._text(card.file))
+        return Card(name=self._path(card.file).stem, trigger=card.trigger, text=self._text(card.file))
 
     def _path(self, written: str) -> Path:
-        return self.base / Path(written.replace("\\", "/")).expanduser()
+        return self.base / os.path.expanduser(written.replace("\\", "/"))
 
     def _text(self, file: str) -> str:
-        if "\n" in file or not self._path(file).is_file():
+        if not os.path.isfile(self._path(file)):
             raise InputError(f"{self.where}: there is no file {file[:200]!r} in {self.base}")
         if not (text := read_text(self._path(file)).strip()):
             raise InputError(f"{self._path(file)} is empty")

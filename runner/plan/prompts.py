@@ -16,5 +16,7 @@ You are a careful software engineer. Use the repo tool to resolve the issue that
 
 Your calls are limited, so make each one count."""
 
+PROMPTS = {"seat": SEAT, "bare": BARE}
+
 CLOSING = "End your last message with one line: `STATUS: fixed` or `STATUS: not fixed`."
 """Added to the prompt of every arm that runs the built-in loop, a user's own included."""
