@@ -1,11 +1,13 @@
 """The two read-only folders that every sandbox gets: a Python environment, and the guest."""
 
 import compileall
+import contextlib
 import importlib.metadata
 import py_compile
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +22,10 @@ INTERPRETER = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 SITE = f"lib/python{PYTHON}/site-packages"
 
 _PYTEST = ("pytest", "iniconfig", "packaging", "pluggy", "pygments")
+_PINS = "requirements.txt"
+# Building a source distribution would run its code outside a sandbox. --only-binary does not cover one that
+# a wheel requires by URL, so pip is also left without an interpreter to build with.
+_PIP = "import runpy, sys; sys.executable = '/dev/null'; runpy.run_module('pip', run_name='__main__')"
 _SHIM = f"exec {RUNTIME}/bin/python -I -S {GUEST}/_guest/shim.py"
 _PYTHON_SHIM = f'#!/bin/sh\n[ "$1 $2" = "-m pytest" ] && {_SHIM} "$@"\nexec {RUNTIME}/bin/python "$@"\n'
 _PYTEST_SHIM = f'#!/bin/sh\n{_SHIM} {RUNTIME}/bin/pytest "$@"\n'
@@ -47,11 +53,11 @@ class Runtime(Record):
         """Install `requirements`, unless they are cached, and record what they came to."""
         pins: tuple[str, ...] = ()
         if requirements:
-            found = importlib.metadata.distributions(path=[str(environment(requirements) / SITE)])
-            pins = tuple(sorted(f"{d.name}=={d.version}" for d in found if d.name.lower() not in _PYTEST))
-            link = environment(requirements).with_name(_environment_name(pins))
-            if not link.exists():
-                link.symlink_to(environment(requirements).name)
+            folder = environment(requirements)
+            pins = tuple((folder / _PINS).read_text().split())
+            if pins:  # a sandbox asks for the environment by these
+                with contextlib.suppress(FileExistsError):
+                    folder.with_name(_environment_name(pins)).symlink_to(folder.name)
         return cls(requirements=pins, image=image, pytest=importlib.metadata.version("pytest"))
 
     def matches(self, other: "Runtime") -> bool:
@@ -78,11 +84,12 @@ def environment(requirements: Sequence[str]) -> Path:
     """A virtual environment that holds pytest and `requirements`, and nothing else of the host's."""
 
     def fill(folder: Path) -> None:
-        if requirements:
-            _install(requirements, folder / SITE)
-        else:
-            for name in _PYTEST:
+        versions = _install(requirements, folder / SITE) if requirements else {}
+        for name in _PYTEST:
+            if name not in versions:
                 _copy(importlib.metadata.distribution(name), folder / SITE)
+        pins = sorted(f"{name}=={version}\n" for name, version in versions.items() if name != "pytest")
+        (folder / _PINS).write_text("".join(pins))
         (folder / "pyvenv.cfg").write_text(
             f"home = {INTERPRETER.parent}\ninclude-system-site-packages = false\n"
         )
@@ -120,9 +127,9 @@ def _copy(distribution: importlib.metadata.Distribution, site: Path) -> None:
             shutil.copyfile(file.locate(), site / file)
 
 
-def _install(requirements: Sequence[str], site: Path) -> None:
-    # Wheels only: building a source distribution would run its code outside a sandbox.
-    command = [sys.executable, "-I", "-m", "pip", "install", "--quiet", "--no-compile", "--no-input"]
+def _install(requirements: Sequence[str], site: Path) -> dict[str, str]:
+    """The version of each distribution that was installed."""
+    command = [sys.executable, "-I", "-c", _PIP, "install", "--quiet", "--no-compile", "--no-input"]
     command += ["--only-binary=:all:", "--disable-pip-version-check", "--target", str(site)]
     if sys.platform != "linux":  # the wheels are for Docker
         import platform
@@ -130,11 +137,16 @@ def _install(requirements: Sequence[str], site: Path) -> None:
         machine = platform.machine().replace("arm64", "aarch64")
         command += [f"--platform=manylinux{tag}_{machine}" for tag in ("2014", "_2_28")]
     pytest = f"pytest=={importlib.metadata.version('pytest')}"
-    done = subprocess.run([*command, "--", pytest, *requirements], capture_output=True, text=True)
+    needs = [line for line in importlib.metadata.requires("pytest") or () if "extra ==" not in line]
+    with tempfile.NamedTemporaryFile("w", buffering=1) as constraints:
+        print(pytest, *needs, sep="\n", file=constraints)
+        command += ["--constraint", constraints.name, "--", *requirements]
+        done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         errors = [line for line in done.stderr.splitlines() if line.startswith("ERROR")]
         cause = (errors or done.stderr.strip().splitlines() or ["pip failed"])[0][:300]
         raise InputError(f"Cannot install {', '.join(requirements)} from wheels beside {pytest}: {cause}")
+    return {found.name.lower(): found.version for found in importlib.metadata.distributions(path=[str(site)])}
 
 
 def _finish(folder: Path, mounted_at: str) -> None:
