@@ -103,8 +103,7 @@ class Trial:
             self._wanted = [id for id, test in run.tests.items() if test.passed]
             unfit = [*run.errors, *(id for id, test in run.tests.items() if test.failed)]
             # Many mutants loop for ever. Ten times what the reference needs is enough to tell.
-            needed = max(run.outcome.cpu, run.outcome.seconds / 4)
-            timeout = min(source.settings.timeout, 0.5 + 10 * needed)
+            timeout = min(source.settings.timeout, 0.5 + 10 * run.time_used)
             hurried = {"timeout": timeout, "ignore": (*source.settings.ignore, *unfit)}
             self._source = source.model_copy(update={"settings": source.settings.model_copy(update=hurried)})
 

@@ -114,9 +114,9 @@ def _settle(spec: SandboxSpec, source: Source) -> tuple[Source, Rubric]:
     calibration = calibrate(spec, source)
     after, rubric = calibration.reference, calibration.rubric
     if not rubric.hidden:
-        raise CheckError(f"none of its tests passes with the fix{_missing(after)}")
+        raise CheckError(f"no test in the files that it changes passes with the fix{_missing(after)}")
     usual = TaskSettings.model_fields["timeout"].default
-    needed = 5 * max(after.outcome.cpu, after.outcome.seconds / 4)
+    needed = 5 * max(after.time_used, calibration.seconds)
     source = revised(source, {"timeout": max(math.ceil(needed / usual), 1) * usual})
     failing = [*after.errors, *(id for id, test in after.tests.items() if test.failed)]
     files = rubric.files if failing else tuple(path for path in rubric.files if path in source.hidden)

@@ -18,7 +18,8 @@ from harness.tree import File, Tree
 from sealer.authoring.edit import revised
 from sealer.authoring.shelf import FolderShelf, slug
 from sealer.formats.importing import Candidate, Imported, finish, import_all
-from sealer.grading.calibrate import calibrate
+from sealer.grading.rubric import Rubric
+from sealer.grading.testrun import run_tests
 from sealer.source import MAX_TASKS, REFERENCE, Source, TaskSettings
 from sealer.validate import sandbox_for
 
@@ -82,9 +83,12 @@ def _task(spec: SandboxSpec, id: str, row: _Row) -> Source:
         raise CheckError("its canonical solution is not valid Python")
     defined = {name for name, _ in functions(module)}
     files = {_MODULE: prompt + row.buggy_solution}
-    # Some examples are the whole of the tests, which would leave nothing hidden.
-    if row.example_test and row.example_test.split() not in ([], row.test.split()):
-        files[_VISIBLE] = _test_file(row.example_test, "test_examples", defined)
+    if not (hidden := _test_file(row.test, "test_solution", defined)):
+        raise CheckError("its test is not Python that ends in a call of `check`")
+    # Some examples are the whole of the tests, and one is not Python but has the solution pasted into it.
+    visible = _test_file(row.example_test or "", "test_examples", defined)
+    if visible and (row.example_test or "").split() != row.test.split():
+        files[_VISIBLE] = visible
     symptom = _SYMPTOMS.get(row.failure_symptoms or "", "gives wrong results")
     source = Source(
         id=id,
@@ -93,18 +97,17 @@ def _task(spec: SandboxSpec, id: str, row: _Row) -> Source:
         ),
         issue=f"`{row.entry_point}` in {_MODULE} {symptom} for some inputs. Make it match its docstring.",
         repo=Tree.of(files),
-        hidden=Tree.of({_HIDDEN: _test_file(row.test, "test_solution", defined)}),
+        hidden=Tree.of({_HIDDEN: hidden}),
         fixes={REFERENCE: {_MODULE: fixed}},
     )
-    calibration = calibrate(spec, source)
-    if any(test.failed for test in calibration.reference.tests.values() if test.path == _VISIBLE):
+    run = run_tests(spec, source, source.fixed().changed(source.hidden))
+    if _VISIBLE in run.errors or any(test.failed for test in run.tests.values() if test.path == _VISIBLE):
         source = revised(source, repo=source.repo.changed({_VISIBLE: None}))  # wrong examples would mislead
-        calibration = calibrate(spec, source)
-    return finish(spec, source, calibration.rubric)
+    return finish(spec, source, Rubric.of(source, run))
 
 
-def _test_file(text: str, name: str, defined: set[str]) -> str:
-    """The closing call of `check` moves into a test."""
+def _test_file(text: str, name: str, defined: set[str]) -> str | None:
+    """The closing call of `check` moves into a test. None if there is no such call."""
     module = parse_python(File(text.encode()))
     match module and module.body[-1:]:
         case [ast.Expr(value=ast.Call() as call)] if module:
@@ -113,4 +116,4 @@ def _test_file(text: str, name: str, defined: set[str]) -> str:
             checks = b"".join(text.encode().splitlines(keepends=True)[: call.lineno - 1]).decode().strip()
             head = f"import random\n\nfrom solution import {', '.join(used)}"
             return f"{head}\n\n\n{checks}\n\n\ndef {name}():\n    random.seed(0)\n    {ast.unparse(call)}\n"
-    raise CheckError("a test of it is not Python that ends in a call of `check`")
+    return None

@@ -62,11 +62,15 @@ def import_all(
 
 def finish(spec: SandboxSpec, source: Source, rubric: Rubric) -> Source:
     """The task with its generated wrong fixes. Raises CheckError if it is not valid."""
-    fixes = _wrong_fixes(spec, source, rubric)
-    for candidate in ([revised(source, fixes=source.fixes | fixes)] if fixes else []) + [source]:
-        if (report := validate(spec, candidate)).valid:
-            return candidate
-    raise CheckError(report.problems[0])
+    source = revised(source, fixes=source.fixes | _wrong_fixes(spec, source, rubric))
+    while problems := validate(spec, source).problems:
+        blamed = [name for name in source.named("wrong") if f"`{name}`" in problems[0]]
+        if not blamed:
+            raise CheckError(problems[0])
+        source = revised(
+            source, fixes={name: fix for name, fix in source.fixes.items() if name not in blamed}
+        )
+    return source
 
 
 def _wrong_fixes(spec: SandboxSpec, source: Source, rubric: Rubric) -> dict[str, Changes]:
