@@ -51,7 +51,8 @@ def seal(
         if entry["set"]["runtime"] == runtime
         for id, digest in entry["digests"].items()
     }
-    fresh = tuple(source for source in taskset.sources if source.digest not in known)
+    # A digest does not cover a fix that could not be applied.
+    fresh = tuple(source for source in taskset.sources if source.digest not in known or source.unusable)
     reports = validate_set(spec, TaskSet(settings=settings, sources=fresh), advance).tasks
     _insist(settings.name, reports)
     for source, report in zip(fresh, reports, strict=True):
@@ -105,7 +106,8 @@ def adopt(store: Store, folder: Path, sandbox: str | None, advance: Advance | No
     if memo.exists() and (found := version_of(memo.read_text())):
         return found
     taskset = load_set(folder)
-    found = version_of(taskset.digest) or seal(store, Seal(taskset=taskset), sandbox, advance, folder).set
+    found = None if any(source.unusable for source in taskset.sources) else version_of(taskset.digest)
+    found = found or seal(store, Seal(taskset=taskset), sandbox, advance, folder).set
     if fingerprint(folder) == memo.name:  # it was not edited meanwhile
         write_atomic(memo, found.digest)
     return found

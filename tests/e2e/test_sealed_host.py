@@ -5,16 +5,20 @@ import os
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 
+from sealer.vault import open_vault
 from tests.support import FIXED, ROOT, TEMPTING, cli, cli_json, write_set
 from tests.support.model_server import ModelServer, Say, steps
 from tests.support.sealed_host import (
     MARKER,
+    grading,
     marked,
     need_sshd,
+    opening,
     sealed_host,
     sealed_vault,
     sealing,
@@ -132,6 +136,15 @@ def test_a_vault_whose_name_needs_quoting_is_served(host, workdir):
         "sealer", "sets", "--vault", host.address, env={"FIXSEAL_SSH_COMMAND": host.sshd.client(key)}
     )
     assert [info["name"] for info in found["sets"]] == ["toy"]
+
+
+def test_the_host_chooses_the_sandbox_of_its_gradings(host, workdir, monkeypatch, docker):
+    key, flags = new_key(workdir / "key"), ("--vault", host.vault, "--sandbox", "docker")
+    host.sshd.authorize(cli("sealer", "authorize", "key.pub", *flags, env={"HOME": str(workdir)}).stdout)
+    monkeypatch.setenv("FIXSEAL_SSH_COMMAND", host.sshd.client(key))
+    with closing(open_vault(host.address, "bubblewrap")) as vault:
+        assert vault.ask(opening()).sandbox == "docker"
+        assert vault.ask(grading(FIXED)).verdict.status == "solved"
 
 
 @pytest.fixture(scope="module")

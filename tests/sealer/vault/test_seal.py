@@ -44,6 +44,22 @@ def test_an_edited_folder_is_a_new_version_and_undoing_the_edit_gives_the_old(lo
     assert refs == ["toy@1", "toy@2", "toy@1"]
 
 
+def test_a_fix_that_does_not_apply_is_not_overlooked_in_a_set_that_was_valid(local, tmp_path):
+    tasks = write_set(tmp_path / "tasks", marked("add"), marked("sum"))
+    (tasks / "add/fixes/wrong-stale.patch").write_text("--- a/calc.py\n+++ b/calc.py\n@@ -1 +1 @@\n-a\n+b\n")
+    with pytest.raises(CheckError, match="`wrong-stale` does not apply"):
+        resolve(local, str(tasks))
+
+
+def test_no_run_opens_on_a_set_that_was_sealed_with_another_python(local):
+    entry = local.store.seal("toy")
+    older = entry["set"] | {"version": 2, "runtime": entry["set"]["runtime"] | {"python": "3.8"}}
+    with local.store.ledger.current():
+        local.store.ledger.append("seal", set=older, records=entry["records"])
+    with pytest.raises(InputError, match=r"sealed with Python 3\.8"):
+        local.ask(opening(set="toy@2"))
+
+
 def test_only_the_owner_can_enter_a_vault(tmp_path):
     (tmp_path / "made by hand").mkdir(0o755)
     for name in ("made by hand", "new/vault"):
