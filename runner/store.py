@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import BaseModel
-from pydantic_core import to_json
+from pydantic_core import PydanticSerializationError, to_json
 
 from harness.blobs import Blobs
 from harness.errors import InputError, MismatchError
@@ -149,12 +149,14 @@ class RunFolder:
     @contextmanager
     def writing(self, reserve: int = 0) -> Iterator[None]:
         """Be the run's only writer. `reserve` bytes are set aside, to save finished work on a full disk."""
-        self.path.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
             try:
+                self.path.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(locked(self.path / ".lock", wait=False))
             except BlockingIOError:
                 raise InputError(f"Another process is writing to {self.path}. Wait for it to end.") from None
+            except OSError as error:
+                raise InputError(f"Cannot write to {self.path}: {error.strerror}.") from None
             stack.callback((self.path / _RESERVE).unlink, missing_ok=True)
             stack.callback(self._writable.clear)
             if reserve:
@@ -217,13 +219,20 @@ class RunFolder:
         if not self._writable.is_set():
             raise InputError(f"{self.path} is no longer held by this process")
         try:
-            data = record.model_dump(mode="json", context=self._blobs)
+            data = self._dump(record)
             write_atomic(path, to_json(data | {"checksum": digest(data)}, indent=1) + b"\n")
         except OSError as error:
             if not again or error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise
             (self.path / _RESERVE).unlink(missing_ok=True)
             self._write(path, record, again=False)
+
+    def _dump(self, record: BaseModel) -> dict[str, object]:
+        """This stores the record's files, and pydantic wraps whatever goes wrong in doing so."""
+        try:
+            return record.model_dump(mode="json", context=self._blobs)
+        except PydanticSerializationError as error:
+            raise (error.__cause__ if isinstance(error.__cause__, OSError) else error) from None
 
     def _read(self, path: Path, model: type[R]) -> R:
         data = read_stored(path)
