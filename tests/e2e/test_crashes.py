@@ -1,0 +1,129 @@
+"""A killed runner and a full disk lose no finished attempt, and pay for none twice."""
+
+import errno
+import json
+import os
+import random
+import signal
+import subprocess
+import threading
+import time
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import runner
+from runner.store import RunFolder
+from tests.support import BIN, TEMPTING, cli_json
+from tests.support.lab import PATIENCE, WRITE_FIX, Lab, contents, ids, started, statuses, task_of
+from tests.support.model_server import ModelServer, Say
+
+pytestmark = pytest.mark.slow
+KILLS = 30
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    return Lab(tmp_path, monkeypatch)
+
+
+def odd_tasks_only(request):
+    """Its fix names its task, so that each attempt stores a file of its own."""
+    task = task_of(request.issue)
+    fix = WRITE_FIX["content"] if int(task[1:]) % 2 else TEMPTING
+    return Say("Done.") if request.turn else Say(calls=[WRITE_FIX | {"content": f"{fix}# {task}\n"}])
+
+
+def attempts_begun(server):
+    return Counter(task_of(request.issue) for request in server.requests if request.turn == 0)
+
+
+def unfinished():
+    folder = RunFolder.open("run")
+    return Counter(cell.task for cell in folder.run.cells() if not folder.cell(cell).attempt)
+
+
+def test_a_run_that_is_killed_thirty_times_ends_as_an_undisturbed_one(lab):
+    """Each life may finish one attempt, and is killed a seeded time after its last reply was asked for.
+
+    The times run from 0.1 ms to 0.5 s, which spans the reply, the saving, the grading and its saving.
+    """
+    lab.taskset(ids(8))
+    seeded, asked, turn = random.Random(4), threading.Event(), threading.Semaphore(0)
+
+    def script(request):
+        if request.turn and not turn.acquire(blocking=False):
+            server.closing.wait()
+        elif request.turn:
+            asked.set()
+        return odd_tasks_only(request)
+
+    with ModelServer(script) as server:
+        lab.config(server.url, repeats=4, jobs=2)
+        kept = {}
+        for life in range(KILLS):
+            asked.clear()
+            turn.release()
+            with started(*(("resume", "run") if life else ("eval", "--bare", "--out", "run"))) as process:
+                assert asked.wait(PATIENCE)
+                time.sleep(10 ** seeded.uniform(-4, -0.3))
+                process.kill()
+                assert process.wait() == -signal.SIGKILL
+            now = {path: data for path, data in contents("run/cells").items() if path.suffix == ".json"}
+            assert kept.items() <= now.items()
+            kept = now
+        left = unfinished()
+        assert 0 < left.total() < 32
+
+    with ModelServer(odd_tasks_only, server.port) as server:
+        assert cli_json("runner", "resume", "run")["complete"]
+        assert attempts_begun(server) == left
+        undisturbed = runner.evaluate("bare", out="undisturbed", repeats=1)
+
+    result, folder = runner.read("run"), RunFolder.open("run")
+    assert {(c.task, c.verdict) for c in result.cells} == {(c.task, c.verdict) for c in undisturbed.cells}
+    assert [len(folder.cell(cell).attempts) for cell in folder.run.cells()] == [1] * 32
+    assert (result.warnings, runner.verify("run").problems) == ((), ())
+
+
+def fill(path):
+    with open(path, "wb", buffering=0) as file, pytest.raises(OSError) as full:
+        while True:
+            file.write(bytes(4096))
+    assert full.value.errno == errno.ENOSPC
+
+
+ON_A_SMALL_DISK = """
+echo $$ > pid
+"$1" eval --bare --out disk/run --json > full.json; echo $? >> statuses
+head -c 9M /dev/zero >> disk/filler
+"$1" resume disk/run 2> refusal; echo $? >> statuses
+rm disk/filler
+"$1" resume disk/run; echo $? >> statuses
+cp -r disk/run run
+"""
+
+
+def test_a_full_disk_stops_the_run_and_keeps_every_attempt_in_flight(lab, bubblewrap, tmp_path):
+    lab.taskset(ids(6))
+    Path("disk").mkdir()
+
+    def script(request):
+        if (task_of(request.issue), request.turn) == ("t3", 1):
+            fill(f"/proc/{int(Path('pid').read_text())}/root{tmp_path}/disk/filler")
+        return odd_tasks_only(request)
+
+    with ModelServer(script) as server:
+        lab.config(server.url, jobs=2)
+        small = ["bwrap", "--dev-bind", "/", "/", "--size", str(8 << 20), "--tmpfs", tmp_path / "disk"]
+        command = [*small, "sh", "-c", ON_A_SMALL_DISK, "sh", BIN / "runner"]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=2 * PATIENCE)
+    assert "Traceback" not in done.stderr and Path("statuses").read_text().split() == ["3", "2", "0"], (
+        done.stderr
+    )
+    assert "is full" in json.loads(Path("full.json").read_text())["warnings"][0]
+    assert os.strerror(errno.ENOSPC) in Path("refusal").read_text()
+    assert attempts_begun(server) == Counter(ids(6))
+    assert list(statuses(runner.read("run")).values()) == ["solved", "failed"] * 3
+    assert runner.verify("run").problems == ()
