@@ -44,7 +44,7 @@ def _once(job: Job, cancel: threading.Event | None) -> Attempt:
         try:
             with closing(tool):
                 stop = job.agent.run(job.opening, tool)
-            tool.spent()  # its last command may have used up the time
+                tool.spent()  # its last command may have used up the time
             ended.set_result(stop)
         except BaseException as error:
             ended.set_exception(error)
