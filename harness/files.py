@@ -84,4 +84,4 @@ def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
                     partial.rename(folder)
                 finally:
                     shutil.rmtree(partial, ignore_errors=True)
-    return folder
+    return folder.resolve()

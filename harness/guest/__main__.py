@@ -22,7 +22,10 @@ def main() -> None:
     os.close(null)
     confine.leave_root()
     confine.filter_syscalls()
-    program = importlib.import_module("_program") if os.path.isdir(f"{GUEST}/_program") else None
+    program = None
+    if os.path.isdir(f"{GUEST}/_program"):
+        warm.load()
+        program = importlib.import_module("_program")
     del sys.path[0]
     if kind == "single":
         Box(requests, replies, limits, program).serve()

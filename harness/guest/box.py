@@ -53,7 +53,7 @@ class Box:
     def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
         self.workdir.put(request.pop("changes"))
         job = Job(self.requests, self.child_signals, self.limits | request["limits"])
-        environment = os.environ | request["environment"]
+        environment = os.environ | {"PWD": REPO} | request["environment"]
         if "command" in request:
             return self._run(job, request["command"], environment) | self.workdir.scan()
         return self._call(job, request["argument"], environment)
@@ -71,15 +71,21 @@ class Box:
             listener.bind(WARM_ADDRESS)
             listener.listen()
             job.on(listener.fileno(), start_pytest, select.POLLIN)
-            pid = os.posix_spawn(
-                _SHELL,
-                [os.path.basename(_SHELL), "-c", command],
-                environment,
-                file_actions=[(os.POSIX_SPAWN_DUP2, job.writer, 1), (os.POSIX_SPAWN_DUP2, job.writer, 2)],
-                setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
-                setsid=True,
-            )
-            return job.wait(pid)
+            return job.wait(self._start(command, job.writer, environment))
+
+    def _start(self, command: str, output: int, environment: dict[str, str]) -> int:
+        if arguments := warm.plain_pytest(command):
+            warm.load()
+            streams, paths = [0, output, output], self.workdir.known
+            return warm.fork(lambda: warm.become_pytest(arguments, streams, environment, paths), output)
+        return os.posix_spawn(
+            _SHELL,
+            [os.path.basename(_SHELL), "-c", command],
+            environment,
+            file_actions=[(os.POSIX_SPAWN_DUP2, output, 1), (os.POSIX_SPAWN_DUP2, output, 2)],
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
+            setsid=True,
+        )
 
     def _call(self, job: Job, argument: object, environment: dict[str, str]) -> dict[str, Any]:
         """Run the program's `main(argument, report)`. The report travels in shared memory, so there

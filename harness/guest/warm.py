@@ -5,6 +5,7 @@ import gc
 import io
 import marshal
 import os
+import re
 import resource
 import runpy
 import signal
@@ -18,37 +19,70 @@ from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 from . import confine
-from .wire import REPO
+from .wire import REPO, RUNTIME
 
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "LD_", "MALLOC_")
 _AT_START = {k: v for k, v in os.environ.items() if k.startswith(_READ_AT_START)}
+_PLAIN_PYTEST = re.compile(r" *(python3? -m )?pytest((?: +[\w./:=,+-]+)*) *", re.ASCII)
 _LIMITS = (resource.RLIMIT_AS, resource.RLIMIT_CPU, resource.RLIMIT_FSIZE, resource.RLIMIT_NOFILE)
+
+
+_REHEARSAL = """
+import pytest
+
+@pytest.fixture
+def given(tmp_path):
+    yield [1]
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_compares(given, number):
+    assert given == [number]
+
+def test_raises():
+    with pytest.raises(KeyError):
+        {}[0]
+"""
 
 
 def load() -> None:
     if "pytest" not in sys.modules:
+        gc.disable()  # an import makes many objects and no garbage
         import pytest  # noqa: F401
 
-        gc.freeze()
+        from . import headstart
+
+        headstart.install()
+        gc.freeze()  # a collection would write to every object, and so copy every page in every fork
+        gc.enable()
 
 
 def rehearse() -> None:
-    """Run pytest once on tests of our own, so that its lazy imports and caches are there to share."""
+    """Run pytest on tests of our own, so that its lazy imports and caches are there for every fork."""
+    load()
     import pytest
+
+    from . import headstart
 
     with tempfile.TemporaryDirectory() as folder:
         with open(f"{folder}/test_rehearsal.py", "w") as file:
-            file.write("def test_passes(): assert [1] == [1]\ndef test_fails(): assert [1] == [2]\n")
+            file.write(_REHEARSAL)
         before = list(sys.path)
-        pytest.main([folder, "--disable-plugin-autoload", f"--rootdir={folder}"])
+        pytest.main([folder, "--disable-plugin-autoload", f"--rootdir={folder}", f"--basetemp={folder}/tmp"])
     sys.stdout.flush()
     sys.path[:] = before
     del sys.modules["test_rehearsal"]
     for name in ("last_type", "last_value", "last_traceback", "last_exc"):
         vars(sys).pop(name, None)
     tempfile.tempdir = None
+    headstart.build_config()
     gc.collect()
-    gc.freeze()  # a collection would write to every object, and so copy every page in every fork
+    gc.freeze()
+
+
+def plain_pytest(command: str) -> list[str] | None:
+    """Python's arguments for a command that is pytest and plain words, and so needs no shell or shim."""
+    found = _PLAIN_PYTEST.fullmatch(command)
+    return found and [*(("-m", "pytest") if found[1] else (f"{RUNTIME}/bin/pytest",)), *found[2].split()]
 
 
 def fork(main: Callable[[], object], keep: int) -> int:
@@ -100,7 +134,7 @@ def adopt(streams: list[int], environment: dict[str, str]) -> None:
 
 
 def serve_shim(shim: socket.socket, repo_paths: Iterable[str]) -> NoReturn:
-    """Become the pytest that a shim asks for; start a new interpreter if a fork could differ from one."""
+    """Become the pytest that a shim asks for."""
     head, streams, _, _ = socket.recv_fds(shim, 4, 3)
     request = shim.recv(int.from_bytes(head), socket.MSG_WAITALL)
     arguments, folder, environment, umask = marshal.loads(request)
@@ -108,17 +142,23 @@ def serve_shim(shim: socket.socket, repo_paths: Iterable[str]) -> NoReturn:
     for limit in _LIMITS:
         resource.setrlimit(limit, resource.prlimit(caller, limit))
     shim.close()
-    adopt(streams, environment)
     os.chdir(folder)
     os.umask(umask)
+    become_pytest(arguments, streams, environment, repo_paths)
 
+
+def become_pytest(
+    arguments: list[str], streams: list[int], environment: dict[str, str], repo_paths: Iterable[str]
+) -> NoReturn:
+    """Run `python ARGUMENTS` here; or start a new interpreter, if a fork could differ from one."""
+    adopt(streams, environment)
     as_module = arguments[0] == "-m"
     extra = environment.pop("PYTHONPATH", "")
-    paths = [folder if as_module else os.path.dirname(arguments[0])]
+    paths = [os.getcwd() if as_module else os.path.dirname(arguments[0])]
     paths += dict.fromkeys(map(os.path.abspath, extra.split(":") if extra else ()))
     same_start = {k: v for k, v in environment.items() if k.startswith(_READ_AT_START)} == _AT_START
     if not same_start or _shadows(paths, repo_paths):
-        os.execv(sys.executable, [sys.executable, *arguments])
+        os.execve(sys.executable, [sys.executable, *arguments], os.environ)
 
     sys.path[:0] = paths
     sys.orig_argv = [sys.executable, *arguments]

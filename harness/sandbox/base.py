@@ -4,8 +4,11 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Protocol
 
+from pydantic import AfterValidator
+
 from harness.guest.wire import GUEST, RUNTIME
 from harness.records import AnyCase, Record
+from harness.sandbox.mounts import in_sight
 from harness.sandbox.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -30,8 +33,9 @@ class SandboxSpec(Record):
     program: Path | None = None
     """A package whose `main(argument, report)` a box's `call` runs. It may import pytest."""
     hash_seed: int = 0
-    private: tuple[Path, ...] = ()
-    """Folders to keep out of sight even if they lie inside a system folder."""
+    private: Annotated[tuple[Path, ...], AfterValidator(in_sight)] = ()
+    """Folders to keep out of sight even if they lie inside a system folder. Only those that do are kept,
+    so that runs share a warm parent."""
 
     def command(self, role: Literal["single", "parent"]) -> list[str]:
         return [f"{RUNTIME}/bin/python", "-m", "_guest", role, json.dumps(self.limits.model_dump())]

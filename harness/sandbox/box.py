@@ -1,7 +1,9 @@
 """The host's end of one box: a fresh set of processes and files, served by the guest."""
 
+import contextlib
 import json
 import os
+import socket
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -30,6 +32,7 @@ class Channel(Protocol):
     def sendall(self, data: bytes, /) -> None: ...
     def recv(self, size: int, /) -> bytes: ...
     def settimeout(self, seconds: float, /) -> None: ...
+    def shutdown(self, how: int, /) -> None: ...
     def close(self) -> None: ...
 
 
@@ -72,6 +75,8 @@ class Box:
 
     def close(self) -> None:
         """The guest exits when its channel closes, and the kernel ends the box with it."""
+        with contextlib.suppress(OSError):
+            self._channel.shutdown(socket.SHUT_RDWR)  # this also wakes a thread that waits for a reply
         self._channel.close()
 
     def run(self, tree: Tree, command: str, seconds: float, pythonpath: Sequence[str] = ()) -> Outcome:

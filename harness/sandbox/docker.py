@@ -47,7 +47,7 @@ class Docker:
         self._spec = spec
         self._open: set[_Container] = set()
         try:
-            self._image = _image(spec)
+            self.image = _image(spec)
             _remove_unstarted()
         except _FAILURES as error:
             raise SandboxError(problem() or f"Docker: {error}") from None
@@ -81,7 +81,7 @@ class Docker:
             auto_remove=True,
         )
         created = _engine().create_container(
-            self._image,
+            self.image,
             entrypoint=self._spec.command("single"),
             environment=self._spec.environment(),
             working_dir=GUEST,
@@ -112,7 +112,11 @@ class _Container:
             self.close()
             _remove(name)
             raise
-        self.sendall, self.settimeout = self._socket.sendall, self._socket.settimeout
+        self.sendall, self.settimeout, self.shutdown = (
+            self._socket.sendall,
+            self._socket.settimeout,
+            self._socket.shutdown,
+        )
 
     def recv(self, size: int) -> bytes:
         while True:
@@ -135,8 +139,6 @@ class _Container:
     def close(self) -> None:
         if self in self._registry:
             self._registry.discard(self)
-            with contextlib.suppress(OSError):
-                self._socket.shutdown(socket.SHUT_RDWR)
             self._attached._response.close()
             self._socket.close()
 

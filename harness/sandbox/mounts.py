@@ -9,7 +9,7 @@ from pathlib import Path
 from harness.files import INSTALLED, home
 from harness.sandbox.runtime import INTERPRETER
 
-_SYSTEM = (
+SYSTEM = (
     *(
         f"{top}/{name}"
         for top in ("/usr", "")
@@ -26,17 +26,21 @@ def bind(source: Path, target: str | Path | None = None, flag: str = "--ro-bind"
     return [*made, flag, str(source), str(target or source)]
 
 
+def _shown(extra: Iterable[str] = ()) -> list[Path]:
+    library = Path(sysconfig.get_path("stdlib")).resolve().parent
+    return [*map(Path, (*SYSTEM, *extra)), library, Path(sys.base_prefix, "lib").resolve(), INTERPRETER]
+
+
+def in_sight(folders: Iterable[Path]) -> tuple[Path, ...]:
+    """Those that a box would see if they were not covered. Usually there are none."""
+    return tuple(folder for folder in folders if any(map(folder.resolve().is_relative_to, _shown())))
+
+
 def system(private: Iterable[Path] = (), extra: Iterable[str] = ()) -> list[str]:
     """System folders and `extra` ones, read-only, less every site-packages and `private` folder in them."""
     arguments: list[str] = []
     mounted: list[Path] = []
-    library = Path(sysconfig.get_path("stdlib")).resolve().parent
-    for path in (
-        *map(Path, (*_SYSTEM, *extra)),
-        library,
-        Path(sys.base_prefix, "lib").resolve(),
-        INTERPRETER,
-    ):
+    for path in _shown(extra):
         if any(map(path.is_relative_to, mounted)) or not path.exists():
             continue
         if path.is_symlink() and path.is_dir():

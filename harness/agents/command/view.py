@@ -14,7 +14,7 @@ from harness.sandbox.runtime import INTERPRETER, PYTHON
 
 _OWN_PYTHON = ("python", "python3", f"python{PYTHON}")
 _SYSTEM_PATH = (f"{FOLDER}/bin", "/usr/local/bin", "/usr/bin", "/bin")
-_SYSTEM = tuple(map(Path, mounts._SYSTEM))
+_SYSTEM = tuple(map(Path, mounts.SYSTEM))
 _NETWORK = (
     *("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/gai.conf", "/etc/services"),
     *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/ca-certificates"),
