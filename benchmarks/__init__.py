@@ -1,0 +1,1 @@
+"""Timings and simulations. `make bench` runs the timings; docs/performance.md gives their method."""
