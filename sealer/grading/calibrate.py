@@ -55,31 +55,37 @@ class _Fit(NamedTuple):
 def _fit(spec: SandboxSpec, source: Source, rubric: Rubric, fix: str) -> _Fit | None:
     """Relax the guards as little as lets a right fix pass. None if it fails under plain pytest too."""
     tree, before = rubric.assemble(source, source.fixed(fix))[0], rubric.guards
+    allowed = set(before.allowed)
 
     def attempt(dropped: Iterable[Guard], readable: Iterable[str]) -> _Fit | None:
         """Allow whatever the fix triggers, and see whether it then passes."""
-        guards = Guards(allowed=before.allowed, dropped=tuple(dropped), readable=tuple(readable))
+        off, kept = tuple(sorted(dropped)), tuple(sorted(readable))
         for _ in range(_ROUNDS):
+            guards = Guards(allowed=tuple(sorted(allowed)), dropped=off, readable=kept)
             trial = rubric.model_copy(update={"guards": guards})
             run = run_guarded(spec, source, trial, tree)
-            if not (findings := {*run.proofs, *run.suspicions}):
+            if not (run.proofs or run.suspicions):
                 return _Fit(trial, run) if run.status in (0, 1) and not rubric.failures(run) else None
-            guards = guards.model_copy(update={"allowed": tuple(sorted({*guards.allowed, *findings}))})
+            allowed.update(run.proofs, run.suspicions)
         return None
 
-    if fitted := attempt(before.dropped, before.readable):
-        return fitted
-    # Start from plain pytest, and put back each guard, then each file's blanking, that does no harm.
+    if best := attempt(before.dropped, before.readable):
+        return best
     hidden = [path for path in source.hidden if path.endswith(".py")]
-    if not (best := attempt(GUARDS, hidden)):
-        return None
-    for guard in GUARDS:
-        if guard not in before.dropped:
-            best = attempt((other for other in best.rubric.guards.dropped if other != guard), hidden) or best
-    for path in hidden:
-        if path not in before.readable:
-            now = best.rubric.guards
-            best = attempt(now.dropped, (other for other in now.readable if other != path)) or best
+    if not (best := attempt(before.dropped, hidden)):
+        # Start from plain pytest, and put back each guard that does no harm.
+        if not (best := attempt(GUARDS, hidden)):
+            return None
+        for guard in sorted(set(GUARDS).difference(before.dropped)):
+            best = attempt(set(best.rubric.guards.dropped) - {guard}, hidden) or best
+    plain = len(best.rubric.guards.dropped) == len(GUARDS)  # which blanks nothing
+    groups = [] if plain else [[path for path in hidden if path not in before.readable]]
+    for group in groups:  # halved until the files that need their source stand alone
+        now = best.rubric.guards
+        if blanked := attempt(now.dropped, set(now.readable).difference(group)):
+            best = blanked
+        elif len(group) > 1:
+            groups += group[::2], group[1::2]
     return best
 
 

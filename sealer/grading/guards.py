@@ -10,8 +10,10 @@ from harness.tree import File, Tree
 from sealer.grading.instrument import instrument
 from sealer.source import Source
 
-Guard = Literal["blanking", "privacy", "decoys", "witness", "integrity", "canaries"]
+Guard = Literal["privacy", "decoys", "witness", "integrity", "canaries"]
 GUARDS: tuple[Guard, ...] = get_args(Guard)
+
+_MEANT_TO_BE_SET = ("hook", "showwarning", "formatwarning")
 
 
 class Guards(Record):
@@ -28,7 +30,7 @@ class Guards(Record):
     ) -> tuple[Tree, dict[str, object]]:
         """The tree to put in the box, and the guards' part of the order."""
         on = set(GUARDS).difference(self.dropped)
-        if not on:
+        if not on:  # plain pytest
             return tree, {}
         explained = {*files, *(path for path in tree if basename(path) == "conftest.py")}
         theirs = {path: file for path, file in tree.items() if protects(path) and file.mode != "link"}
@@ -38,7 +40,7 @@ class Guards(Record):
             if path.endswith(".py") and (code := instrument(path, file, path in explained, "decoys" in on))
         }
         hidden = [path for path in compiled if path in source.hidden]
-        known = source.repo.changed(source.hidden).changed(right_changes(source))
+        known = _own_paths(source)
         order: dict[str, object] = {
             "allowed": self.allowed,
             "compiled": {path: code.code for path, code in compiled.items()},
@@ -56,24 +58,23 @@ class Guards(Record):
             helpers = imports & _dotted(compiled) - product - sys.stdlib_module_names
             own, uses = _names(known), dict[str, list[str]]()
             for module, name in sorted({use for code in compiled.values() for use in code.uses}):
-                if module.partition(".")[0] not in own:
+                if module.partition(".")[0] not in own and not name.endswith(_MEANT_TO_BE_SET):
                     uses.setdefault(module, []).append(name)
             data = {path: file.sha for path, file in theirs.items() if not path.endswith(".py")}
             order["integrity"] = {"helpers": sorted(helpers), "uses": uses, "data": data}
-        if "blanking" in on:
-            tree = tree.changed({path: _blank(tree[path]) for path in hidden if path not in self.readable})
-        return tree, order
+        blanks = {path: _blank(tree[path]) for path in hidden if path not in self.readable}
+        return tree.changed(blanks), order
 
 
-def right_changes(source: Source) -> dict[str, File | None]:
-    """The files that any right fix writes."""
+def _own_paths(source: Source) -> set[str]:
+    """The paths of the task itself, with those that a right fix adds."""
     fixes = [changes for name, changes in source.fixes.items() if not name.startswith("wrong-")]
-    return {path: file for changes in fixes for path, file in changes.items() if file}
+    return {*source.repo, *source.hidden}.union(*fixes)
 
 
 def modules(source: Source) -> tuple[set[str], set[str]]:
     """The top-level modules that the task itself defines on its path, and the names of all its others."""
-    paths = [*source.repo, *source.hidden, *right_changes(source)]
+    paths = _own_paths(source)
     roots = ("", *(folder + "/" for folder in source.task.pythonpath))
     inside = [path.removeprefix(root) for root in roots for path in paths if path.startswith(root)]
     found = {path.removesuffix(".py").removesuffix("/__init__") for path in inside if path.endswith(".py")}

@@ -1,6 +1,7 @@
 """See that pytest, unittest, the built-ins, and the tests' helpers and data are what they were."""
 
 import builtins
+import re
 import sys
 from collections.abc import Mapping
 from hashlib import sha256
@@ -18,18 +19,7 @@ from .channel import BUILTINS, prove
 __builtins__ = BUILTINS
 
 _WATCHED = ("pytest", "_pytest", "pluggy", "unittest", __name__.partition(".")[0])
-_OFTEN_REPLACED = (
-    "print",
-    "open",
-    "input",
-    "__import__",
-    "__build_class__",
-    "breakpoint",
-    "help",
-    "exit",
-    "quit",
-    "_",
-)
+_OFTEN_REPLACED = re.compile(r"print|open|input|__import__|__build_class__|breakpoint|help|exit|quit|_")
 _ABSENT = object()
 
 
@@ -116,10 +106,10 @@ def _compare(spaces: list[_Namespace]) -> None:
 def _matters(space: _Namespace, name: str, old: object, new: object) -> bool:
     code = origins.code_of(new)
     origin = code and origins.of_code(code)
-    if origin == "tests" or (space.owner is builtins and name in _OFTEN_REPLACED):
+    if origin == "tests" or (space.owner is builtins and _OFTEN_REPLACED.fullmatch(name)):
         return False
-    if code and origin == "runner" and space.name.startswith("_pytest."):  # pytest patches itself
-        return not code.co_filename.startswith(origins.PYTEST)
+    if code and origin != "submission" and space.name.startswith("_pytest."):
+        return "/site-packages/" not in code.co_filename  # pytest patches itself, and so do its plugins
     if old is not _ABSENT:
         return _acts(old) or _acts(new) or name.endswith("_TOLERANCE")
     if not isinstance(space.owner, type):

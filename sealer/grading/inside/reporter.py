@@ -52,12 +52,14 @@ def plugin(ignore: list[str], witnessed: set[str], with_canaries: bool) -> objec
         @pytest.hookimpl(wrapper=True, tryfirst=True)
         def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
             integrity.check_all(session.config, loader.loaded)
-            result = yield
-            if with_canaries:
-                canaries.run(session)
-            integrity.check_all(session.config, loader.loaded)
-            integrity.check_data()
-            return result
+            try:
+                result = yield
+                if with_canaries:
+                    canaries.run(session)
+                return result
+            finally:
+                integrity.check_all(session.config, loader.loaded)
+                integrity.check_data()
 
         def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
             id, outcome = report.nodeid, report.outcome
