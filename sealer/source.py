@@ -1,5 +1,6 @@
 """Task sets as their authors keep them: a folder of tasks, each with its hidden tests and fixes."""
 
+import os
 import re
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +28,18 @@ MAX_ISSUE_BYTES = 1 << 20
 _FIX = re.compile(r"(reference|(?:wrong|right)-.+)\.(?:patch|diff)", re.IGNORECASE)
 
 
+def composed(name: str) -> str:
+    """macOS keeps an accent apart from its letter in a file's name."""
+    return unicodedata.normalize("NFC", name)
+
+
+def on_disk(base: Path, written: str) -> Path:
+    """The path that a settings file means, whichever system wrote the file or named the folders."""
+    forms = written, composed(written), unicodedata.normalize("NFD", written)
+    paths = [base / os.path.expanduser(form.replace("\\", "/")) for form in forms]
+    return next(filter(os.path.exists, paths), paths[0])
+
+
 def _folders(paths: tuple[str, ...]) -> tuple[str, ...]:
     cleaned = [Path(path.replace("\\", "/")).as_posix() for path in paths]
     for path in cleaned:
@@ -48,7 +61,7 @@ def _requirements(lines: tuple[str, ...]) -> tuple[str, ...]:
 class SetSettings(Record):
     """taskset.toml"""
 
-    name: Name
+    name: Annotated[Name, AfterValidator(composed)]
     description: str = ""
     requirements: Annotated[Strings, AfterValidator(_requirements)] = ()
     image: str | None = None
@@ -58,7 +71,7 @@ class SetSettings(Record):
 class TaskSettings(Record):
     """task.toml"""
 
-    family: Annotated[str, StringConstraints(min_length=1, max_length=50), AnyCase]
+    family: Annotated[str, StringConstraints(min_length=1, max_length=50), AnyCase, AfterValidator(composed)]
     author: str | None = None
     source: str | None = None
     """Where an imported task came from."""
@@ -126,7 +139,7 @@ class TaskSet(Record):
 
 def locate(name: str, base: Path = Path()) -> Path | None:
     """The folder that `SET` stands for, if it is a folder or a shipped set."""
-    local, shipped = base / Path(name).expanduser(), SHIPPED / name.lower()
+    local, shipped = on_disk(base, name), SHIPPED / name.lower()
     for folder in (local, shipped) if re.fullmatch(r"\w[\w.-]*", name) else (local,):
         if (folder / "taskset.toml").is_file():
             return folder.resolve()
@@ -197,11 +210,6 @@ def load_task(folder: Path) -> Source:
     parts = {"issue": issue, "repo": repo, "hidden": hidden, "fixes": fixes, "unusable": unusable}
     named_parts = {"id": composed(folder.name), "settings": settings, "left_out": left_out, **parts}
     return parse(Source, named_parts, str(folder))
-
-
-def composed(name: str) -> str:
-    """macOS keeps an accent apart from its letter in a file's name."""
-    return unicodedata.normalize("NFC", name)
 
 
 def fingerprint(folder: Path) -> str:

@@ -157,8 +157,5 @@ class _Desk:
         return [f"it is a near-copy of {found}: write another task, not a variant"] if found else []
 
     def _free(self, id: str) -> str:
-        taken = {source.id.casefold() for source in self._held}
         choices = itertools.chain([id], (f"{id}-{number}" for number in itertools.count(2)))
-        return next(
-            name for name in choices if name not in taken and not (self._shelf.folder / name).exists()
-        )
+        return next(name for name in choices if not self._shelf.holds(name))

@@ -4,13 +4,13 @@ import re
 import shutil
 import unicodedata
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
 from harness.errors import CheckError, InputError
-from harness.files import holds_something, write_atomic
+from harness.files import holds_something, locked, write_atomic
 from harness.records import load_json, load_toml, parse
 from sealer.source import SetSettings, Source, TaskSet, load_task, task_folders, to_toml, write_task
 from sealer.vault.local import LocalVault
@@ -23,6 +23,8 @@ class Shelf(Protocol):
     """All that is hidden stays in here."""
 
     def sources(self) -> list[Source]: ...
+
+    def holds(self, id: str) -> bool: ...
 
     def add(self, source: Source) -> None:
         """After a crash the task is there whole, or not at all."""
@@ -49,6 +51,9 @@ class FolderShelf:
     def sources(self) -> list[Source]:
         return [load_task(task) for task in task_folders(self.folder)] if self.folder.exists() else []
 
+    def holds(self, id: str) -> bool:
+        return (self.folder / id).exists()
+
     def add(self, source: Source) -> None:
         if not self._toml.exists():
             write_atomic(self._toml, to_toml(self.settings))
@@ -60,35 +65,50 @@ class FolderShelf:
 
 
 class VaultShelf:
-    """Added tasks wait inside the vault, and `finish` seals them as the set's next version."""
+    """Added tasks wait inside the vault, and `finish` seals them as the set's next version.
+
+    Several processes may add to one set, as when each writes one family.
+    """
 
     def __init__(self, vault: LocalVault, name: str) -> None:
-        self._vault, self.folder = vault, vault.store.folder
+        self._store, self._sandbox, self.folder = vault.store, vault.sandbox, vault.store.folder
         self.settings = parse(SetSettings, {"name": name}, "--into")
-        self._waiting = self.folder / "unsealed" / name
-        if vault.store.sets().get(name):
-            self.settings = SetSettings(**vault.store.seal(name)["settings"])
+        if self._store.sets().get(name):
+            self.settings = SetSettings(**self._store.seal(name)["settings"])
+        self._waiting, self._lock = self.folder / "unsealed" / name, self.folder / "unsealed.lock"
 
     def sources(self) -> list[Source]:
-        store, name = self._vault.store, self.settings.name
-        sealed = store.taskset(name).sources if store.sets().get(name) else ()
-        waiting = [load_json(path, Source) for path in sorted(self._waiting.glob("*.json"))]
-        return list({source.id: source for source in (*waiting, *sealed)}.values())
+        with locked(self._lock):
+            return self._read(self._waiting.glob("*.json"))
+
+    def holds(self, id: str) -> bool:
+        with locked(self._lock):
+            sealed = self._store.sets().get(self.settings.name)
+            return (self._waiting / f"{id}.json").exists() or bool(sealed and id in sealed.tasks)
 
     def add(self, source: Source) -> None:
         write_atomic(self._waiting / f"{source.id}.json", source.model_dump_json())
 
     def finish(self) -> str:
-        if waiting := list(self._waiting.glob("*.json")):
-            taskset = TaskSet(settings=self.settings, sources=tuple(self.sources()))
-            try:
-                seal(self._vault.store, Seal(taskset=taskset), self._vault.sandbox)
-            except CheckError as error:
-                raise CheckError(f"{error}\nDelete those tasks from {self._waiting}, and rerun.") from None
-            for path in waiting:
-                path.unlink()
-        sealed = self._vault.store.sets().get(self.settings.name)
+        with locked(self._lock):
+            if waiting := list(self._waiting.glob("*.json")):
+                taskset = TaskSet(settings=self.settings, sources=tuple(self._read(waiting)))
+                try:
+                    seal(self._store, Seal(taskset=taskset), self._sandbox)
+                except CheckError as error:
+                    raise CheckError(
+                        f"{error}\nDelete those from {self._waiting}, and run it again."
+                    ) from None
+                for path in waiting:
+                    path.unlink()
+        sealed = self._store.sets().get(self.settings.name)
         return sealed.ref if sealed else self.settings.name
+
+    def _read(self, waiting: Iterable[Path]) -> list[Source]:
+        name = self.settings.name
+        sealed = self._store.taskset(name).sources if self._store.sets().get(name) else ()
+        added = [load_json(path, Source) for path in sorted(waiting)]
+        return list({source.id: source for source in (*added, *sealed)}.values())
 
 
 def set_name(folder: Path) -> str:

@@ -45,7 +45,7 @@ def import_all(
     def one(candidate: Candidate) -> Imported:
         folder, known = shelf.folder / candidate.id, {"id": candidate.id, "source": candidate.source}
         try:
-            if not folder.exists():
+            if not shelf.holds(candidate.id):
                 source = candidate.make()
                 shelf.add(source)
                 return Imported(**known, status="imported", wrong_fixes=len(source.named("wrong")))

@@ -18,6 +18,10 @@ pytestmark = [pytest.mark.usefixtures("workdir"), pytest.mark.slow]
 
 OUT = Path("fresh")
 BAD_KEY = Raw(401, {"error": {"message": "bad key"}})
+DROP_ALL = Say(
+    "=== DELETE repo ===\n=== DELETE hidden ===\n=== DELETE fixes ===\n"
+    + text_of(WORDS | {"task.toml": 'id = "add"\n'})
+)
 
 
 def run(*replies, shelf=None, jobs=1, **order):
@@ -87,12 +91,6 @@ def test_a_near_copy_is_sent_back_and_a_taken_id_is_not_overwritten():
     assert "calc.py" in load_task(OUT / "add").repo
 
 
-DROP_ALL = Say(
-    "=== DELETE repo ===\n=== DELETE hidden ===\n=== DELETE fixes ===\n"
-    + text_of(WORDS | {"task.toml": 'id = "add"\n'})
-)
-
-
 def test_of_copies_that_are_written_at_once_one_is_kept():
     report, _ = run(writes(ADD), count=3, jobs=3, rounds=1)
     assert sorted(task.status for task in report.tasks) == ["kept", "rejected", "rejected"]
@@ -142,3 +140,18 @@ def test_a_task_that_an_interrupted_call_left_in_the_vault_is_sealed_by_the_next
     VaultShelf(local_vault(), "holdout").add(toy(author="openai/writer"))
     report, requests = run(BAD_KEY, shelf=VaultShelf(local_vault(), "holdout"))
     assert (report.set, report.held, requests) == ("holdout@1", 1, [])
+
+
+def test_two_calls_that_write_into_one_set_lose_no_task():
+    early = VaultShelf(local_vault(), "holdout")
+
+    def script(_):  # another call seals a task with the same id while this model is writing
+        early.add(toy(family="recovery"))
+        early.finish()
+        return writes(WORDS | {"task.toml": 'id = "add"\n'})
+
+    with ModelServer(script) as server:
+        author(
+            Order(model=scripted(server), family="diagnosis", count=1), VaultShelf(local_vault(), "holdout")
+        )
+    assert list(local_vault().store.sets().get("holdout").tasks) == ["add", "add-2"]

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.slow
 
 START = {"calc.py": BROKEN, "tests/test_calc.py": VISIBLE}
 FIX = {"calc.py": FIXED, "tests/test_sums.py": HIDDEN}
+TWICE = "TWICE = 2\n\n\ndef add(a, b):\n    return a + TWICE * b\n"
 
 
 class Repo:
@@ -122,9 +123,6 @@ def test_a_range_is_scanned_and_each_commit_that_does_not_qualify_says_why(repo)
         part if part in reason else reason for part, reason in zip(wanted, reasons, strict=True)
     ] == wanted
     assert len(load_set(repo.out).sources) == 1
-
-
-TWICE = "TWICE = 2\n\n\ndef add(a, b):\n    return a + TWICE * b\n"
 
 
 def test_a_message_that_quotes_the_fix_is_cut_to_its_subject(repo):
