@@ -53,7 +53,7 @@ class Entry(Record):
     after: Score
     """The arm that the run is about."""
     before: Score | None
-    """The arm that it was compared with; else the baseline, if that came earlier on the same terms."""
+    """The arm that it was compared with, or the baseline."""
     comparison: Comparison | None
     regressed: tuple[str, ...]
     cost: str
@@ -202,10 +202,11 @@ def _suite(name: str, entries: list[Entry]) -> Suite:
 
 
 def _against(entry: Entry, baseline: Score | None) -> Entry:
+    """An exploratory run of the baseline's arm, or of one arm alone, is set against an earlier baseline."""
     after = entry.after
-    if entry.before or after.control or not baseline:
+    if not baseline or baseline.terms != after.terms or baseline.number >= entry.number:
         return entry
-    if baseline.terms != after.terms or baseline.number >= entry.number:
+    if entry.prereg or (after.arm != baseline.arm and (entry.before or after.control)):
         return entry
     regressed = tuple(task for task, share in after.tasks.items() if share < baseline.tasks.get(task, 0))
-    return entry.model_copy(update={"before": baseline, "regressed": regressed})
+    return entry.model_copy(update={"before": baseline, "comparison": None, "regressed": regressed})

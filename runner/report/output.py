@@ -30,11 +30,13 @@ def check(files: Sequence[Path], folders: Sequence[Path] = ()) -> None:
 def write(path: Path, pieces: Iterable[str]) -> None:
     """The pieces are written as they come, so a report need not fit in memory."""
     if path == STDOUT:
-        return sys.stdout.writelines(pieces)
+        sys.stdout.writelines(pieces)
+        return
     check([path])
     if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
         with path.open("w", encoding="utf-8", newline="") as file:
-            return file.writelines(pieces)
+            file.writelines(pieces)
+        return
     real = path.resolve()
     real.parent.mkdir(parents=True, exist_ok=True)
     partial = real.with_name(f".{uuid.uuid4().hex}.partial")

@@ -44,6 +44,7 @@ def write_page(folder: RunFolder, result: Result, path: Path) -> None:
         path,
         "run.html",
         result=result,
+        tasks=folder.run.set.tasks,
         rows=list(_rows(result)),
         reach=next(reach for reach in (0.1, 0.2, 0.5, 1) if widest <= reach),
         bundle=_BUNDLE,

@@ -80,7 +80,7 @@ def costs(result: Result) -> Table:
 
 def details(result: Result) -> list[Table]:
     """Those that have something to say."""
-    makers = (_families, _repeats, _cards, _process, _failures)
+    makers = (_process, _families, _repeats, _failures, _cards)
     return [found for make in makers if (found := make(result)).rows]
 
 
@@ -109,7 +109,7 @@ def provenance(result: Result) -> dict[str, str]:
 
 
 def cells(found: Sequence[CellResult]) -> Table:
-    columns = {
+    columns: dict[str, Sequence[object]] = {
         "cell": [str(cell.cell) for cell in found],
         "status": [words.status(cell) for cell in found],
         "stop": [cell.stop or "" for cell in found],
@@ -132,14 +132,16 @@ def runs(suite: "Suite") -> Table:
     ]
     columns = {
         "#": [str(entry.number) for entry in entries],
-        "run": [entry.folder.name for entry in entries],
-        "date": [entry.created[:10] for entry in entries],
-        "set": [entry.after.taskset for entry in entries],
-        "arm": [entry.after.label for entry in entries],
         "rate": [f"{words.percent(entry.after.rate)} {words.limits(entry.after)}" for entry in entries],
-        "before": [f"{words.percent(e.before.rate)} {e.before.label}" if e.before else "" for e in entries],
-        "cost": [entry.cost for entry in entries],
+        "arm": [entry.after.label for entry in entries],
+        "before": [
+            f"{words.percent(e.before.rate)} {words.whose(e.before, e)}" if e.before else "" for e in entries
+        ],
         "decision": [(found.outcome or "none") if found else "" for found in decisions],
+        "cost": [entry.cost for entry in entries],
+        "set": [entry.after.taskset for entry in entries],
+        "date": [entry.created[:10] for entry in entries],
+        "run": [entry.folder.name for entry in entries],
         "note": [", ".join(filter(None, own)) for own in remarks],
     }
     return of_columns(f"The runs of {suite.name}", columns)

@@ -15,7 +15,7 @@ from sealer.vault import is_remote
 from sealer.verdict import Flag, Reason
 
 if TYPE_CHECKING:
-    from runner.report.history import Suite
+    from runner.report.history import Entry, Score, Suite
 
 SUITES = "Scores of different suites do not compare."
 MARKS = {
@@ -29,6 +29,7 @@ TAGS: dict[Tag, str] = {
     "agent_crash": "the agent's own program crashed",
     "refusal": "the model refused",
     "out_of_budget": "stopped by a limit",
+    "unusable_patch": "its patch was missing, or did not apply",
     "tool_invocation_failure": "changed nothing, and half its calls or more were errors",
     "no_change": "changed nothing",
     "broken_code": "the tests could not run",
@@ -36,7 +37,7 @@ TAGS: dict[Tag, str] = {
     "wrong_root_cause": "left the faulty code alone",
     "incomplete_fix": "a required test still fails",
 }
-_REASONS: dict[Reason, str] = {
+REASONS: dict[Reason, str] = {
     "passed": "Every required test passed",
     "tests_failed": "A required test failed",
     "not_collected": "The tests could not be imported",
@@ -47,14 +48,14 @@ _REASONS: dict[Reason, str] = {
     "bad_submission": "The change could not be used",
     "infrastructure": "The grading itself failed",
 }
-_FLAGS: dict[Flag, str] = {
+FLAGS: dict[Flag, str] = {
     "unchanged": "Nothing was changed.",
     "edited_tests": "It edited tests, which were restored for grading.",
     "added_tests": "It added tests.",
     "added_hooks": "It added a hook file, which was dropped for grading.",
     "edited_options": "It edited pytest's options, and the original ones were used.",
 }
-_STOPS: dict[Stop, str] = {
+STOPS: dict[Stop, str] = {
     "finished": "ended by itself",
     "calls": "stopped at the limit on calls",
     "time": "stopped at the limit on time",
@@ -190,7 +191,7 @@ def standing(result: Result) -> str:
     if not (prereg := result.prereg):
         return "Exploratory: no plan was preregistered, so there is no decision."
     first = " The plan was locked before the task set existed." if prereg.came_first else ""
-    return f"Preregistered as {prereg.plan.id}, locked {prereg.locked} ({prereg.hash[:12]}).{first}"
+    return f"Preregistered as {prereg.plan.id}, locked {when(prereg.locked)} ({prereg.hash[:12]}).{first}"
 
 
 def amendments(result: Result) -> Iterator[str]:
@@ -200,9 +201,8 @@ def amendments(result: Result) -> Iterator[str]:
 
 def correction(found: Correction) -> str:
     dropped = f" Dropped from every arm: {', '.join(found.dropped)}." if found.dropped else ""
-    return (
-        f"Corrected {found.time} ({found.reason}).{dropped} {several(len(found.changed), 'verdict')} changed."
-    )
+    changed = several(len(found.changed), "verdict")
+    return f"Corrected {when(found.time)} ({found.reason}).{dropped} {changed} changed."
 
 
 def change(found: Changed) -> str:
@@ -221,8 +221,8 @@ def status(cell: CellResult) -> str:
 def verdict(cell: CellResult) -> str:
     if not (found := cell.verdict):
         return f"No verdict: {cell.reason}"
-    said = [f"{_REASONS[found.reason]} ({found.passed} of {found.required} passed)."]
-    said += [_FLAGS[flag] for flag in found.flags]
+    said = [f"{REASONS[found.reason]} ({found.passed} of {found.required} passed)."]
+    said += [FLAGS[flag] for flag in found.flags]
     if cell.original_status != cell.status:
         said.append(f"Before a correction it was {cell.original_status}.")
     return " ".join(said)
@@ -232,7 +232,7 @@ def effort(cell: CellResult) -> list[str]:
     if not cell.stop:
         return []
     facts = [
-        _STOPS[cell.stop] if cell.status != "void" else "",
+        STOPS[cell.stop] if cell.status != "void" else "",
         several(cell.calls, "call"),
         f"{cell.seconds:.1f} s",
         f"waited {cell.waited:.1f} s" if cell.waited >= 0.5 else "",
@@ -290,10 +290,13 @@ def evidence(result: Result) -> str:
     if not scores:
         return f"Nothing has been scored on the {tasks} of {result.provenance.taskset}."
     listed = " and ".join(filter(None, [", ".join(scores[:-1]), scores[-1]]))
-    said = f"{'On' if result.complete else 'So far, on'} {tasks} of {result.provenance.taskset}, {listed}."
+    pooled = result.decision and result.decision.batch > 1
+    start = "So far, on" if not result.complete else "In this batch alone, on" if pooled else "On"
+    said = f"{start} {tasks} of {result.provenance.taskset}, {listed}."
     if pair and pair.tasks:
         adjusted = len(result.comparisons) > 1 and not result.prereg
-        test = f"Holm p {p_value(pair.p_holm)}" if adjusted else f"exact p {p_value(pair.p)}"
+        test = f"Holm p = {p_value(pair.p_holm)}" if adjusted else f"exact p = {p_value(pair.p)}"
+        test = test.replace("= <", "< ")
         said += (
             f" The difference is {points(pair.difference)} points, 95% interval {gap_limits(pair)}, {test}."
         )
@@ -304,6 +307,10 @@ def evidence(result: Result) -> str:
 
 def score(name: str, rate: Rate) -> str:
     return f"{name} at {percent(rate.rate)} {limits(rate)}"
+
+
+def whose(found: "Score", entry: "Entry") -> str:
+    return found.label if found.number == entry.number else f"{found.label} of #{found.number}"
 
 
 def latest(suite: "Suite") -> str:
@@ -317,6 +324,6 @@ def baseline(suite: "Suite") -> str:
     now, base = suite.latest, suite.baseline
     said = f"That is {count(now)} in run #{now.number}, 95% interval {limits(now)}. " * (now.rate is not None)
     if not base:
-        return f"{said}There is no baseline yet: `runner note RUN --baseline` marks one."
+        return f"{said}There is no baseline yet. Mark one with: runner note RUN --baseline"
     other = " Its tasks or its budget differ, so the two do not compare." * (base.terms != now.terms)
     return f"{said}The baseline is {score(base.label, base)}, from run #{base.number}.{other}"
