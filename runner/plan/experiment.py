@@ -28,7 +28,7 @@ from runner.plan.config import (
     spelling,
 )
 from runner.plan.inputs import read_conversation, read_predictions
-from sealer.source import locate
+from sealer.source import locate, on_disk
 from sealer.vault import is_remote
 
 RUNS = Path("runs")
@@ -154,7 +154,7 @@ class Experiment:
 
         if settings.predictions:
             allow("an arm of predictions", "predictions")
-            return self._predictions([self._path(file) for file in settings.predictions])
+            return self._predictions([on_disk(self.base, file) for file in settings.predictions])
         functions = [self.agents[layer] for layer, _ in lineage if layer in self.agents]
         if root in CONTROLS and not functions:
             allow(f"the control `{root}`", "repeats")
@@ -185,7 +185,7 @@ class Experiment:
         allow("an arm with no `command`", *common, "model", "context")
         if spec is None:
             raise InputError(_NO_MODEL.format(name))
-        saved = read_conversation(self._path(settings.context)) if settings.context else ()
+        saved = read_conversation(on_disk(self.base, settings.context)) if settings.context else ()
         system = (
             system
             or "\n\n".join(m.text for m in saved if m.role == "system")
@@ -214,22 +214,19 @@ class Experiment:
             raise InputError(
                 f"{self.where}: `arms.{arm}.cards`: {card.trigger!r} is not a pattern: {error}"
             ) from None
-        return Card(name=self._path(card.file).stem, trigger=card.trigger, text=self._text(card.file))
-
-    def _path(self, written: str) -> Path:
-        return self.base / os.path.expanduser(written.replace("\\", "/"))
+        return Card(name=on_disk(self.base, card.file).stem, trigger=card.trigger, text=self._text(card.file))
 
     def _text(self, file: str) -> str:
-        if not os.path.isfile(self._path(file)):
+        if not os.path.isfile(path := on_disk(self.base, file)):
             raise InputError(f"{self.where}: there is no file {file[:200]!r} in {self.base}")
-        if not (text := read_text(self._path(file)).strip()):
-            raise InputError(f"{self._path(file)} is empty")
+        if not (text := read_text(path).strip()):
+            raise InputError(f"{path} is empty")
         return text
 
 
 def anchor(name: str, base: Path) -> str:
     """A set's name that means the same from any folder."""
     folder = locate(name, base)
-    if folder and folder == (base / Path(name).expanduser()).resolve():
+    if folder and folder == on_disk(base, name).resolve():
         return str(folder)
     return str(base / name) if "/" in name else name

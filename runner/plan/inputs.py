@@ -60,7 +60,7 @@ def read_predictions(path: Path) -> dict[str, str]:
     for number, row in enumerate(rows, 1):
         match row:
             case {"instance_id": str() | int() as id, "model_patch": str() | None as patch}:
-                if (id := composed(str(id).strip())) in patches:
+                if (id := _id(id)) in patches:
                     raise InputError(f"{path}: `{id}` has two predictions. Use one file for each repeat.")
                 patches[id] = patch or ""
             case dict() if missing := [key for key in ("instance_id", "model_patch") if key not in row]:
@@ -73,9 +73,13 @@ def read_predictions(path: Path) -> dict[str, str]:
     return patches
 
 
+def _id(written: object) -> str:
+    return composed(str(written).strip())
+
+
 def _keyed(path: Path, rows: dict[str, Any]) -> Iterator[Any]:
     for id, row in rows.items():
-        if isinstance(row, dict) and str(row.setdefault("instance_id", id)).strip() != id.strip():
+        if isinstance(row, dict) and _id(row.setdefault("instance_id", id)) != _id(id):
             raise InputError(f"{path}: the prediction under `{id}` says it is for `{row['instance_id']}`")
         yield row
 
