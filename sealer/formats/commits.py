@@ -12,13 +12,14 @@ from harness.errors import CheckError, InputError, ProviderError
 from harness.models import ModelSpec
 from harness.sandbox import SandboxSpec
 from harness.syntax import changed_functions, looks_like_test
-from harness.tree import Tree
+from harness.tree import Changes, File, Tree
 from sealer.authoring import prompts
 from sealer.authoring.chat import Chat, opening
 from sealer.authoring.edit import revised
 from sealer.authoring.shelf import FolderShelf, slug
 from sealer.formats.history import History, is_range
 from sealer.formats.importing import Candidate, Imported, finish, import_all
+from sealer.formats.unbuilt import stand_ins
 from sealer.grading.calibrate import calibrate
 from sealer.grading.rubric import Rubric
 from sealer.grading.testrun import TestRun, run_tests
@@ -90,6 +91,7 @@ def _split(history: History, id: str, sha: str) -> tuple[Source, str]:
         raise CheckError("it changes no Python code but tests")
     repo = history.tree(old)
     changes = repo.changes_to(history.tree(new))
+    repo = repo.changed(stand_ins(repo))
     fix = {path: file for path, file in changes.items() if not _is_test(path)}
     deleted = [path for path, file in changes.items() if path not in fix and not file]
     # A changelog's entry is a part of the fix, but touching it is not finding the cause.
@@ -114,7 +116,9 @@ def _settle(spec: SandboxSpec, source: Source) -> tuple[Source, Rubric]:
     calibration = calibrate(spec, source)
     after, rubric = calibration.reference, calibration.rubric
     if not rubric.hidden:
-        raise CheckError(f"no test in the files that it changes passes with the fix{_missing(after)}")
+        if dependants := _dependants(spec, source, rubric):
+            return _settle(spec, revised(source, hidden=source.hidden.changed(dependants)))
+        raise CheckError(f"no test in the files that it changes passes with the fix{_missing(source, after)}")
     usual = TaskSettings.model_fields["timeout"].default
     needed = 5 * max(after.time_used, calibration.seconds)
     source = revised(source, {"timeout": max(math.ceil(needed / usual), 1) * usual})
@@ -124,18 +128,44 @@ def _settle(spec: SandboxSpec, source: Source) -> tuple[Source, Rubric]:
     before = run_tests(spec, source, source.repo.changed(source.hidden), files, rubric.config)
     passed = {id for id, test in before.tests.items() if test.passed}
     if rubric.hidden <= passed:
-        raise CheckError(f"none of its tests fails before the fix and passes after it{_missing(after)}")
+        raise CheckError(
+            f"none of its tests fails before the fix and passes after it{_missing(source, after)}"
+        )
     for id in failing:
         if id in passed or any(other.startswith(id + "::") for other in passed):
             raise CheckError(f"it breaks the test {id}")
     return revised(source, {"ignore": (*source.settings.ignore, *failing)}), rubric
 
 
-def _missing(run: TestRun) -> str:
+def _dependants(spec: SandboxSpec, source: Source, rubric: Rubric) -> Changes:
+    """For a commit that adds its cases to a mixin or a data file: the test files that those make fail.
+
+    Grading knows a hidden test by its file. Each copy is marked, because a plain one counts as a leak.
+    """
+    files = tuple(path for path in rubric.files if path.endswith(".py") and _is_test(path))
+    if not files:
+        return {}
+    old, new = (
+        {
+            id: test.path
+            for id, test in run_tests(spec, source, tree, files, rubric.config).tests.items()
+            if test.failed
+        }
+        for tree in (source.repo, source.repo.changed(source.hidden))
+    )
+    mark = b"\n# These tests take their cases from another hidden file.\n"
+    paths = {path for id, path in new.items() if id in rubric.required and id not in old}
+    return {path: File(source.repo[path].data + mark) for path in paths if path in source.repo}
+
+
+def _missing(source: Source, run: TestRun) -> str:
     said = "\n".join(
         [*run.errors.values(), *(test.message for test in run.tests.values()), run.outcome.output]
     )
-    if module := re.search(r"No module named '([\w.]+)'", said):
+    if module := re.search(r"No module named '((\w+)[\w.]*)'", said):
+        # Installing the library itself would hand the agent a release that may hold the fix.
+        if module[1] != module[2] and any(f"/{module[2]}/" in f"/{path}" for path in source.repo):
+            return f": its own module {module[1]} is not in git, and an import runs no build."
         return f": there is no module {module[1]}. Name the package that has it with --requirement."
     if run.outcome.limit:
         return f": the run was ended ({run.outcome.limit})"

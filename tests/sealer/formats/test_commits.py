@@ -101,6 +101,50 @@ def test_a_src_layout_with_tests_that_always_fail_or_are_deleted_imports(repo):
     ]
 
 
+@pytest.mark.parametrize(
+    ("table", "lookup", "added"),
+    [
+        ("[tool.setuptools_scm]\nwrite_to = 'lib/_v.py'", "from lib._v import version", "lib/_v.py"),
+        (
+            "[tool.hatch]\nbuild.hooks.vcs.version-file = 'lib/_v.py'",
+            "from lib._v import __version__",
+            "lib/_v.py",
+        ),
+        (
+            "[project]\nname = 'my-lib'\nversion = '2.1'",
+            "from importlib import metadata\n\nassert metadata.version('my-lib') == '2.1'",
+            "my_lib.egg-info/PKG-INFO",
+        ),
+    ],
+)
+def test_a_library_whose_build_gives_it_a_version_imports(repo, table, lookup, added):
+    start = START | {"pyproject.toml": table, "lib/__init__.py": lookup, "tests/conftest.py": "import lib\n"}
+    repo.commit(start)
+    repo.commit(FIX)
+    source = repo.task()
+    assert source.repo.keys() - start.keys() == {added}
+    assert list(source.fixes["reference"]) == ["calc.py"]
+
+
+def test_nobody_is_told_to_install_the_library_that_is_being_imported(repo):
+    outside = "[tool.setuptools_scm]\nwrite_to = '../_built.py'\n"
+    repo.commit(START | {"pyproject.toml": outside, "lib/__init__.py": "import lib._built\n"})
+    repo.commit(FIX | {"tests/test_sums.py": "import lib\n" + HIDDEN})
+    [task] = repo.run()
+    assert task.reason.endswith("its own module lib._built is not in git, and an import runs no build.")
+
+
+def test_a_commit_that_adds_its_case_to_a_mixin_imports(repo):
+    mixin = "from calc import add\n\n\nclass Sums:\n    def test_zero(self):\n        assert add(1, 0) == 1\n"
+    user = "from tests.mixin import Sums\n\n\nclass TestSums(Sums):\n    pass\n"
+    repo.commit(START | {"tests/__init__.py": "", "tests/mixin.py": mixin, "tests/test_user.py": user})
+    case = "\n    def test_two(self):\n        assert add(1, 2) == 3\n"
+    repo.commit({"calc.py": FIXED, "tests/mixin.py": mixin + case})
+    source = repo.task()
+    assert sorted(source.hidden) == ["tests/mixin.py", "tests/test_user.py"]
+    assert not any(b"test_two" in file.data for file in source.repo.values())
+
+
 def test_a_range_is_scanned_and_each_commit_that_does_not_qualify_says_why(repo):
     first = repo.commit(START)
     repo.commit({"README": "Hello\n"})
