@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Annotated
 
 import tomli_w
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from harness import patches
 from harness.errors import InputError
 from harness.files import INSTALLED, read_text
 from harness.guest.folder import LITTER, path_problem
-from harness.records import AnyCase, Name, Record, Strings, digest, load_toml, parse, suggest
+from harness.records import Name, Record, Strings, digest, load_toml, parse, suggest
 from harness.sandbox.box import CORES
 from harness.task import Task
 from harness.tree import Changes, File, Tree
@@ -25,6 +25,7 @@ REFERENCE = "reference"
 MAX_TASKS = 10_000
 MAX_ISSUE_BYTES = 1 << 20
 
+_PARTS = ("task.toml", "issue.md", "repo", "hidden", "fixes")
 _FIX = re.compile(r"(reference|(?:wrong|right)-.+)\.(?:patch|diff)", re.IGNORECASE)
 
 
@@ -58,6 +59,11 @@ def _requirements(lines: tuple[str, ...]) -> tuple[str, ...]:
     return lines
 
 
+def _family(word: object) -> object:
+    """Any word is a family, so another way to type one would silently make a second."""
+    return unicodedata.normalize("NFKC", word).strip().rstrip(".").lower() if isinstance(word, str) else word
+
+
 class SetSettings(Record):
     """taskset.toml"""
 
@@ -71,7 +77,7 @@ class SetSettings(Record):
 class TaskSettings(Record):
     """task.toml"""
 
-    family: Annotated[str, StringConstraints(min_length=1, max_length=50), AnyCase, AfterValidator(composed)]
+    family: Annotated[str, StringConstraints(min_length=1, max_length=50), BeforeValidator(_family)]
     author: str | None = None
     source: str | None = None
     """Where an imported task came from."""
@@ -165,11 +171,14 @@ def find(name: str) -> Path:
 
 def task_folders(folder: Path) -> list[Path]:
     """A folder with none of a task's parts, such as `.git` or `notes`, is not a task."""
-    parts = ("task.toml", "issue.md", "repo", "hidden", "fixes")
     entries = [e for e in folder.iterdir() if not (e.name.startswith(".") or LITTER.fullmatch(e.name))]
-    found = sorted(entry for entry in entries if any((entry / part).exists() for part in parts))
+    found = sorted(entry for entry in entries if any((entry / part).exists() for part in _PARTS))
     if len(found) > MAX_TASKS:
         raise InputError(f"{folder} holds more than the limit of {MAX_TASKS:,} tasks")
+    for path in (path for task in found for path in task.iterdir()):
+        # It loads on macOS and Windows, so its author may never have seen it fail.
+        if (name := path.name.lower()) in _PARTS and not path.with_name(name).exists():
+            raise InputError(f"{path}: letter case matters here. Rename it to {name}.")
     return found
 
 

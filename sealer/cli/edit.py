@@ -127,4 +127,4 @@ def derive(
     if as_json:
         return say_json({"sets": made})
     for part in made:
-        say(f"Made {part.set} with {len(part.tasks)} tasks: {', '.join(part.tasks)}")
+        say(f"Made {part.set} from {', '.join(part.tasks)} ({len(part.tasks)} in all).")

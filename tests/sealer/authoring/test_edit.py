@@ -24,6 +24,19 @@ def test_a_new_task_is_valid_as_it_is_with_no_warning(tmp_path, default_kind):
     assert (taskset.settings.name, taskset.sources[0].settings.family) == ("my sét -1-", "recovery")
 
 
+@pytest.mark.parametrize("typed", [" Recovery ", "recovery.", "\uff52ecovery"])
+def test_a_family_is_one_word_however_it_is_typed(tmp_path, typed):
+    assert load_task(new_task(tmp_path, "task", typed)).settings.family == "recovery"
+
+
+@pytest.mark.parametrize("name", ["Hidden", "issue.MD"])
+def test_a_part_in_other_letter_case_is_named(tmp_path, name):
+    task = new_task(tmp_path, "task")
+    (task / name.lower()).rename(task / name)
+    with pytest.raises(InputError, match=f"{name}: .* Rename it to {name.lower()}"):
+        load_set(tmp_path)
+
+
 def test_new_leaves_an_existing_set_and_its_tasks_as_they_are(tmp_path):
     folder = write_set(tmp_path / "toys", description="mine")
     before = Tree.read(folder)
