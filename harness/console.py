@@ -6,9 +6,10 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Protocol
+from typing import TYPE_CHECKING, Annotated, Any, Protocol
 
 import typer
+from typer.core import TyperCommand
 
 from harness.errors import FixsealError
 
@@ -16,14 +17,33 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def option(group: str, help: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=group, show_default=False)
+
+
 SandboxOption = Annotated[
-    str | None, typer.Option(metavar="bubblewrap|docker", help="Default: bubblewrap where it works.")
+    str | None, option("Where", "Default: bubblewrap where it works.", metavar="bubblewrap|docker")
 ]
 VaultOption = Annotated[
-    str | None, typer.Option(metavar="DIR|ssh://USER@HOST:PORT", help="Default: the local vault.")
+    str | None, option("Where", "Default: the local vault.", metavar="DIR|ssh://USER@HOST:PORT")
 ]
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+class Grouped(TyperCommand):
+    """Help with a heading for each group of options. typer's own needs rich, which is slow to import."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            other = "Arguments" if parameter.param_type_name == "argument" else "Output"
+            if record := parameter.get_help_record(ctx):
+                groups.setdefault(getattr(parameter, "rich_help_panel", None) or other, []).append(record)
+        for heading, records in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
 
 
 def new_app(help: str) -> typer.Typer:

@@ -9,16 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from harness.console import AsJson, SandboxOption, VaultOption, say, say_json, table, warn
+from harness.console import AsJson, SandboxOption, VaultOption, option, say, say_json, table, warn
 from harness.errors import FixsealError
 
 if TYPE_CHECKING:
     from runner.results.result import Result
     from runner.runs.evaluate import DryRun
-
-
-def option(group: str, help: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=group, show_default=False)
 
 
 RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run's folder, or `latest`.")]
