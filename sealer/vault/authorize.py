@@ -10,7 +10,10 @@ from harness.files import read_text
 from harness.sandbox import choose
 
 # sshd starts a command without the owner's environment, and these say where gradings run.
-_SETTINGS = ("DOCKER_HOST", "FIXSEAL_BASE_IMAGE", "FIXSEAL_HOME")
+_SETTINGS = (
+    *("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_TLS_VERIFY", "DOCKER_CERT_PATH"),
+    *("FIXSEAL_BASE_IMAGE", "FIXSEAL_HOME"),
+)
 
 
 def authorized_line(key: Path, file: Path, sealer: Path, vault: str, sandbox: str | None) -> str:
@@ -18,6 +21,8 @@ def authorized_line(key: Path, file: Path, sealer: Path, vault: str, sandbox: st
     text = read_text(key).strip()
     if not (found := re.fullmatch(r"(?:ssh|ecdsa|sk)-[\w@.-]+\s(AAAA[\w+/=]+)([ \t].*)?", text)):
         raise InputError(f"{key} is not one OpenSSH public key. Give the file that ends in .pub.")
+    if "-cert-" in text.split()[0]:
+        raise InputError(f"{key} is a certificate, which authorized_keys cannot hold. Give the plain key.")
     settings = [f"{name}={os.environ[name]}" for name in _SETTINGS if os.environ.get(name)]
     command = ["env"] * bool(settings) + [*settings, str(sealer), "serve", "--vault", vault]
     quoted = shlex.join(command + (["--sandbox", choose(sandbox)] if sandbox else [])).replace('"', '\\"')

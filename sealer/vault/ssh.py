@@ -40,8 +40,11 @@ _OPTIONS = (
 _MENDS = {
     "Host key verification failed": "Check the host's key, and log in once with ssh to remember it.",
     "Permission denied": "Add your key on the host: `sealer authorize KEY.pub` there prints the line.",
+    "Too many authentication": 'Name one key: FIXSEAL_SSH_COMMAND="ssh -i KEY -o IdentitiesOnly=yes".',
     "sealer.*(not found|No such file)": "Install fixseal there, or set FIXSEAL_REMOTE_SEALER to its path.",
 }
+# ssh ends with these after the line that gives the cause, or a jump host's.
+_AFTERWORD = re.compile(r"Disconnected from |Connection closed by UNKNOWN|kex_exchange_id|stdio forwarding")
 # pipx and uv install here, and the shell that sshd starts for a command does not read ~/.profile.
 _SEALER = 'env PATH="$PATH:$HOME/.local/bin" sealer'
 # A login script may print too, and need not end its line.
@@ -74,8 +77,10 @@ class SshVault:
             word for option in (*_OPTIONS, *["BatchMode=yes"] * (not owner)) for word in ("-o", option)
         ]
         user = ["-l", unquote(url.username)] if url.username else []
+        # Not `url.hostname`, which is in lower case: ssh matches a `Host` line by the letter.
+        host = re.sub(r"^.*@|:\d*$", "", url.netloc).strip("[]")
         program = os.environ.get("FIXSEAL_REMOTE_SEALER") or _SEALER
-        arguments = ["-T", *options, *port, *user, "--", url.hostname, f"{program} {shlex.join(remote)}"]
+        arguments = ["-T", *options, *port, *user, "--", host, f"{program} {shlex.join(remote)}"]
         ssh = os.environ.get("FIXSEAL_SSH_COMMAND") or "ssh"
         self._command = ["sh", "-c", f'{ssh} "$@"', "ssh", *arguments]
         self._lock = threading.Lock()
@@ -193,7 +198,8 @@ class _Connection:
             self._process.wait()
             self._errors.seek(max(self._errors.seek(0, os.SEEK_END) - 1000, 0))
             said = self._errors.read().decode(errors="replace").strip()
-        cause = said.splitlines()[-1].removeprefix("error: ") if said else "the connection dropped"
+        lines = said.splitlines() or ["the connection dropped"]
+        cause = ([line for line in lines if not _AFTERWORD.match(line)] or lines)[-1].removeprefix("error: ")
         mend = next((f" {mend}" for sign, mend in _MENDS.items() if re.search(sign, cause)), "")
         with self._lock:
             self.alive = False

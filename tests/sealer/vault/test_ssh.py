@@ -9,6 +9,7 @@ import pytest
 
 from harness.errors import InputError, VaultError
 from sealer.vault import open_vault
+from sealer.vault.authorize import authorized_line
 from sealer.vault.protocol import FetchHistory, ListSets
 from tests.support import BROKEN, FIXED
 from tests.support.sealed_host import grading, marked, opening, sealing, wait_until
@@ -159,3 +160,30 @@ def test_a_runners_key_cannot_seal_even_when_it_asks_as_the_owner(vault, host):
             with pytest.raises(InputError, match="owner's own login"):
                 opened.ask(request)
     assert len(vault.ask(ListSets()).sets) == 1
+
+
+def test_a_host_of_the_config_may_have_capitals(host, tmp_path, monkeypatch):
+    config = tmp_path / "config"
+    config.write_text("Host Sealed\nHostName 127.0.0.1\nHost sealed\nProxyCommand false\n")
+    monkeypatch.setenv("FIXSEAL_SSH_COMMAND", host.sshd.client(host.sshd.folder / "runner", config=config))
+    with closing(open_vault(host.address.replace("127.0.0.1", "Sealed"))) as opened:
+        assert [info.ref for info in opened.ask(ListSets()).sets] == ["toy@1"]
+
+
+def test_a_client_that_offers_too_many_keys_is_told_to_name_one(host, sets, tmp_path):
+    first, *rest = (new_key(tmp_path / f"key{number}") for number in range(7))
+    with pytest.raises(VaultError, match=r"Too many authentication failures\. Name one key"):
+        sets(host.sshd.client(first) + "".join(f" -i {key}" for key in rest))
+
+
+def test_the_failure_of_a_jump_host_is_named(host, sets, tmp_path):
+    jump = f"{host.sshd.client(new_key(tmp_path / 'stranger'))} -W %h:%p {host.address}"
+    with pytest.raises(VaultError, match="Permission denied"):
+        sets(f"{host.sshd.client(host.sshd.folder / 'runner')} -o {shlex.quote(f'ProxyCommand={jump}')}")
+
+
+def test_a_certificate_is_not_taken_for_a_key(tmp_path):
+    authority, key = new_key(tmp_path / "authority"), new_key(tmp_path / "key")
+    subprocess.run(["ssh-keygen", "-q", "-s", authority, "-I", "runner", f"{key}.pub"], check=True)
+    with pytest.raises(InputError, match="is a certificate"):
+        authorized_line(tmp_path / "key-cert.pub", tmp_path / "authorized", tmp_path, "vault", None)
