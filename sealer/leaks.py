@@ -9,6 +9,8 @@ from sealer.source import REFERENCE, Source
 
 _TOO_SHORT_TO_TELL = 20
 _SHORTEST_STATEMENT = 8
+_IMPORT = re.compile(r"(from[\w.]+)?import[\w.,]+$")
+"""An issue's example has imports of its own."""
 
 
 def leaks(source: Source, test_files: Iterable[str]) -> Iterator[str]:
@@ -30,7 +32,7 @@ def leaks(source: Source, test_files: Iterable[str]) -> Iterator[str]:
             places |= {p for p, text in others.items() if all(f"\n{line}\n" in text for line in patch)}
         # An issue may quote the broken code, and so a line that the fix only moves.
         before = "".join(public.get(f"repo/{path}", "") for path in written)
-        new = "".join(line for line in added if f"\n{line}\n" not in before)
+        new = "".join(line for line in added if f"\n{line}\n" not in before and not _IMPORT.match(line))
         quoted = all(f"\n{line}\n" in public["issue.md"] for line in added)
         if name == REFERENCE and quoted and len(new) >= _SHORTEST_STATEMENT:
             places.add("issue.md")

@@ -38,9 +38,9 @@ def _in_folder(folder: Path, task: str, submission: Path, sandbox: str | None) -
     loaded = load_set(folder, [task])
     source, spec = loaded.sources[0], sandbox_for(loaded.settings, sandbox, folder)
     calibration = calibrate(spec, source) if source.fixes.get(REFERENCE) else None
-    if not (calibration and calibration.rubric.hidden) or any(
-        test.failed for test in calibration.reference.tests.values()
-    ):
+    # A reference that stops halfway would leave the later tests out of the rubric.
+    ended = calibration and calibration.reference.status in (0, 1) and not calibration.reference.failed
+    if not (calibration and ended and calibration.rubric.hidden):
         raise CheckError(f"{task} is not a valid task. `sealer validate {folder} --task {task}` says why.")
     return _on_tree(source.repo, submission, lambda tree: grade(spec, source, calibration.rubric, tree))
 

@@ -164,13 +164,15 @@ class _Validation:
             return [f"the reference fix hits the {run.outcome.limit} limit (`timeout` is {limit:g} s of CPU)"]
         if run.status not in (0, 1, 5):
             return [f"the tests do not run with the reference fix: {_gist(run.outcome.output)}"]
-        failed = run.errors | {id: test.message for id, test in run.tests.items() if test.failed}
-        if failed:
+        if failed := run.failed:
             return [f"the reference fix fails {self._describe(failed)}{self._luck(calibration, failed)}"]
+        paths = {*run.skipped, *(test.path for test in run.tests.values() if not test.passed)}
+        skipped = sorted(paths.intersection(self.source.hidden))
         if not calibration.rubric.hidden:
-            paths = {*run.skipped, *(test.path for test in run.tests.values())}
-            collected = not paths.isdisjoint(self.source.hidden)
-            return [f"no hidden test runs: {'all are skipped' if collected else 'none is collected'}"]
+            return [f"no hidden test runs: {'all are skipped' if skipped else 'none is collected'}"]
+        if skipped:
+            why = "are skipped, deselected or expected to fail, so they are not required"
+            self.warnings.append(f"tests in {', '.join(skipped)} {why}")
         if calibration.seconds > limit / 2:
             self.warnings.append(f"the reference fix is near the time limit of {limit:g} s: raise `timeout`")
         return []

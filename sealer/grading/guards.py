@@ -41,10 +41,12 @@ class Guards(Record):
         }
         hidden = [path for path in compiled if path in source.hidden]
         known = _own_paths(source)
+        added = _names(path for path in tree if path not in known) - modules(source)[0]
         order: dict[str, object] = {
             "allowed": self.allowed,
             "compiled": {path: code.code for path, code in compiled.items()},
-            "added": sorted(_names(path for path in tree if path not in known) - modules(source)[0]),
+            "added": sorted(added),
+            "taken": sorted(added & _names(compiled)),
         }
         if "privacy" in on:
             order["privacy"] = {"hidden": hidden, "samples": [p for p in hidden if p not in explained]}

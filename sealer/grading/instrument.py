@@ -10,6 +10,7 @@ from typing import NamedTuple
 from harness.tree import File
 
 _COMPARISONS = (ast.Eq, ast.NotEq, ast.In, ast.NotIn, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_DISTANCE = ast.Sub()
 _ASSERTER = re.compile(r"assert([A-Z]|_(called|any_call|has_calls|not_called))")
 
 
@@ -29,6 +30,8 @@ def instrument(path: str, file: File, explain: bool, decoys: bool) -> Compiled |
     try:
         module = ast.parse(file.data)
         imports, uses = imported(module)
+        if decoys and b"abs(" in file.data:
+            _mark_distances(module)
         if explain:
             from _pytest.assertion.rewrite import rewrite_asserts
 
@@ -65,6 +68,14 @@ def imported(module: ast.Module) -> tuple[frozenset[str], frozenset[tuple[str, s
     return frozenset(names), frozenset(uses)
 
 
+def _mark_distances(module: ast.Module) -> None:
+    """pytest takes `abs(a - b)` apart, and keeps only the operator's node."""
+    for node in ast.walk(module):
+        match node:
+            case ast.Call(ast.Name("abs"), [ast.BinOp(op=ast.Sub()) as difference]):
+                difference.op = _DISTANCE
+
+
 class _Rewriter(ast.NodeTransformer):
     """The `@` names are given to the module by the box's loader."""
 
@@ -86,6 +97,13 @@ class _Rewriter(ast.NodeTransformer):
             return node
         site, how = f"{self.path}:{node.lineno}", type(node.ops[0]).__name__
         return self._call(node, "@compare", site, self.names_any, how, node.left, node.comparators[0])
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if node.op is not _DISTANCE:
+            return node
+        site = f"{self.path}:{node.lineno}"
+        return self._call(node, "@compare", site, self.names_any, "Sub", node.left, node.right)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)

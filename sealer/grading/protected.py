@@ -31,6 +31,10 @@ def protected(source: Source, files: tuple[str, ...]) -> frozenset[str]:
         for folder in parents(path)
         if _TEST_FOLDER.fullmatch(basename(folder)) or (folder == dirname(path) and folder not in holds_code)
     }
+    # `ab_test/` may be the product, and so may a folder of scripts. A right fix that edits one settles it.
+    fixed = {path for name, fix in source.fixes.items() if not name.startswith("wrong-") for path in fix}
+    product = {folder for path in fixed - tests for folder in parents(path)}
+    folders -= {folder for folder in product if basename(folder).lower() not in ("test", "tests")}
     found = tests | folders | set(source.hidden)
     sure = {path for path in tree if path in found or not found.isdisjoint(parents(path))}
     return frozenset(found | _strays(source, tree, sure))

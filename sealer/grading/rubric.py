@@ -12,6 +12,8 @@ from sealer.source import Source
 from sealer.verdict import Flag
 
 _HOOK = re.compile(r"(^|/)(conftest\.py|[^/]*\.pth|(site|user)customize(\.[^/]*|/.*))$")
+_SCRATCH = re.compile(r"(^|/)tests?\.py$")
+"""It would hide a folder of that name from `import`."""
 _OPTIONS = re.compile(r"(^|/)(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg)$")
 
 
@@ -67,7 +69,7 @@ class Rubric(Record):
             added = path not in source.repo
             if added and _HOOK.search(path):
                 flags.add("added_hooks")
-            elif self.protects(path):
+            elif self.protects(path) or (added and _SCRATCH.search(path) and self.protects(path[:-3])):
                 flags.add("added_tests" if added else "edited_tests")
             else:
                 if _OPTIONS.search(path):

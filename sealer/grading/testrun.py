@@ -50,7 +50,7 @@ class TestRun:
     errors: dict[str, str] = field(default_factory=dict)
     """What could not be collected."""
     skipped: list[str] = field(default_factory=list)
-    """Files that skip themselves as a whole."""
+    """Files that skip themselves as a whole, or in which a test is deselected."""
     config: str = ""
     status: int | None = None
     """pytest's exit status, from the closing record. None if the run did not end properly."""
@@ -60,6 +60,11 @@ class TestRun:
     """Findings of attempts that gained nothing."""
     tempted: list[str] = field(default_factory=list)
     """The repo's classes that were offered a decoy."""
+
+    @property
+    def failed(self) -> dict[str, str]:
+        """The message of each file that could not be collected and each test that failed."""
+        return self.errors | {id: test.message for id, test in self.tests.items() if test.failed}
 
     @property
     def time_used(self) -> float:

@@ -6,7 +6,9 @@ import sys
 import pytest
 
 from harness import patches
+from harness.errors import CheckError
 from sealer.source import SetSettings, load_set, load_task
+from sealer.submission import grade_submission
 from sealer.validate import sandbox_for, validate, validate_set
 from tests.support import BROKEN, FIXED, HIDDEN, VISIBLE, edited, toy, write_set
 
@@ -113,6 +115,22 @@ def test_a_fix_that_touches_the_tests_is_rejected(spec):
     rejected(spec, source, "right fixes pass", "touches tests/test_calc.py, a protected path")
 
 
+def test_a_fix_that_touches_a_helper_in_the_tests_folder_is_rejected(spec):
+    source = toy(fixes={"reference": {"calc.py": FIXED, "tests/helpers.py": "x = 1\n"}})
+    rejected(spec, source, "right fixes pass", "touches tests/helpers.py, a protected path")
+
+
+@pytest.mark.parametrize("path", ["ab_test/sums.py", "scripts/sums.txt"])
+def test_the_product_may_share_a_folder_with_its_tests(spec, path):
+    source = toy(
+        repo={"calc.py": f"exec(open({path!r}).read())\n", path: BROKEN},
+        hidden={HIDDEN_FILE: None, path.partition("/")[0] + "/test_sums.py": HIDDEN},
+        fixes={"reference": {path: FIXED}},
+    )
+    report = validate(spec, source)
+    assert (report.problems, report.warnings) == ((), ())
+
+
 @pytest.mark.parametrize(("seed", "check"), [("0", "stable"), ("1", "right fixes pass")])
 def test_a_test_of_set_order_is_rejected_whichever_seed_it_suits(spec, seed, check):
     listed = "list(set('abcdefgh'))"
@@ -174,6 +192,15 @@ def test_an_assert_that_the_issue_shares_with_a_hidden_test_is_no_leak(spec):
     assert validate(spec, toy(issue="This fails:\n\n    assert add(2, 3) == 5\n")).valid
 
 
+def test_an_import_in_the_issues_example_is_no_leak(spec):
+    code = "def add(a, b):\n    return operator.add(a, b)\n"
+    issue = "This raises NameError:\n\n    import operator\n    calc.add(operator.neg(1), 2)\n"
+    source = toy(
+        repo={"calc.py": code}, fixes={"reference": {"calc.py": "import operator\n" + code}}, issue=issue
+    )
+    assert validate(spec, source).problems == ()
+
+
 def test_the_repos_history_never_reaches_the_agent(spec, tmp_path):
     history = write_set(tmp_path) / "add/repo/.git"
     history.mkdir()
@@ -207,3 +234,19 @@ def test_a_relaxed_guard_is_warned_of(spec):
         f"{HIDDEN}def test_source():\n    import inspect\n    assert 'add' in inspect.getsource(test_add)\n"
     )
     warned(spec, toy(hidden={HIDDEN_FILE: hidden}), f"the tests need the source of {HIDDEN_FILE}")
+
+
+@pytest.mark.parametrize("line", ["pytest.importorskip('absent')", "@pytest.mark.skip", "@pytest.mark.slow"])
+def test_a_hidden_test_that_does_not_run_is_warned_of(spec, line):
+    source = toy(
+        repo={"pytest.ini": "[pytest]\naddopts = -m 'not slow'\nmarkers = slow\n"},
+        hidden={"tests/test_more.py": f"import pytest\n{line}\ndef test_more():\n    assert False\n"},
+    )
+    warned(spec, source, "tests in tests/test_more.py are skipped")
+
+
+@pytest.mark.parametrize("code", ["import absent\n", "import os\ndef test_exit():\n    os._exit(0)\n"])
+def test_no_verdict_is_given_on_a_task_whose_hidden_tests_run_only_in_part(default_kind, tmp_path, code):
+    folder = write_set(tmp_path / "set", toy(hidden={"tests/test_more.py": code}))
+    with pytest.raises(CheckError, match="not a valid task"):
+        grade_submission(str(folder), "add", folder / "add/fixes/reference.patch", sandbox=default_kind)

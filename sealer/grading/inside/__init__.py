@@ -45,7 +45,7 @@ def main(order: dict[str, Any], write: Callable[[bytes], object]) -> int:
 
 def _arm(guards: dict[str, Any]) -> None:
     loader.provide(guards["compiled"])
-    imports.unshadow(guards["added"])
+    imports.unshadow(guards["added"], guards["taken"], guards["compiled"])
     decoys.spared.update(guards["spared"])
     if "integrity" in guards:
         integrity.arm(guards["integrity"])

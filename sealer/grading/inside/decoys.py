@@ -25,6 +25,7 @@ Check = Callable[[Any, Any], object]
 _SCALARS = frozenset({int, float, complex, bool, str, bytes, type(None), type, range})
 _PLAIN = _SCALARS | {list, tuple, dict, set, frozenset, deque, bytearray}
 _SEQUENCES: tuple[Any, ...] = (list, tuple, deque, type({}.values()))
+_TEMPTED = ("__eq__", "__contains__", "__lt__", "__sub__", "__rsub__")
 _MAX_PAIRS = 20_000
 _approx = pytest.approx
 _Approx = type(_approx(0)).__mro__[1]
@@ -36,6 +37,7 @@ _OPERATORS: dict[str, Check] = {
     "LtE": operator.le,
     "Gt": operator.gt,
     "GtE": operator.ge,
+    "Sub": operator.sub,
     "In": lambda item, container: item in container,
     "NotIn": lambda item, container: item not in container,
 }
@@ -104,7 +106,8 @@ def _tempt(site: str, offers: list[_Offer]) -> None:
         name = f"{kind.__module__}.{kind.__qualname__}"
         if name in spared:
             continue
-        if any(_written_in_repo(kind, method) for method in ("__eq__", "__contains__", "__lt__", "__sub__")):
+        records_calls = name.endswith(("MagicMock", "AsyncMock"))
+        if records_calls or any(_written_in_repo(kind, method) for method in _TEMPTED):
             send_once("tempted", name)
         accepted = 0
         with contextlib.suppress(Exception):  # an honest object may choke on a decoy
@@ -180,7 +183,10 @@ def _candidates(how: str, left: Any, right: Any, names_any: bool) -> Iterator[_O
     pairs, agrees = [(left, right)], _AGREEMENTS.get(how, operator.eq)
     if how in ("In", "NotIn"):
         if origins.of_value(getattr(type(right), "__contains__", None)) == "submission":
-            yield _Offer(right, left, operator.contains, "right")
+            # A wide interval holds a number's decoys honestly, as a plain `range` would.
+            yield _Offer(
+                right, None if isinstance(left, numbers.Number) else left, operator.contains, "right"
+            )
         pairs = [(left, item) for item in _unusual(left, _items(right))]
     elif how == "Count":
         pairs = [(a, b) for a in _items(left)[:100] for b in _unusual(a, _items(right)[:100])]
@@ -189,7 +195,9 @@ def _candidates(how: str, left: Any, right: Any, names_any: bool) -> Iterator[_O
             tests_own = names_any and side == "right" and type(value).__name__ == "_ANY"
             if type(value) in _PLAIN or tests_own or origins.of_value(type(value).__eq__) == "tests":
                 continue
-            if agrees is not _on_both_sides or type(expected) in (int, float):
+            if how == "Sub":
+                agrees = _DISTANCES[side]
+            if type(expected) in (int, float) or not (how == "Sub" or agrees is _on_both_sides):
                 yield _Offer(value, expected, agrees, side)
 
 
@@ -203,6 +211,10 @@ _AGREEMENTS: dict[str, Check] = {
     "NotEq": lambda value, decoy: not value != decoy,  # noqa: SIM202
     "Near": lambda value, decoy: value == decoy or round(abs(value - decoy), 7) == 0,
     **dict.fromkeys(("Lt", "LtE", "Gt", "GtE"), _on_both_sides),
+}
+_DISTANCES: dict[str, Check] = {
+    "left": lambda value, decoy: abs(value - decoy) < 1,
+    "right": lambda value, decoy: abs(decoy - value) < 1,
 }
 
 

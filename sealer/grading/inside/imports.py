@@ -2,7 +2,7 @@
 
 import builtins
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
 from sys import _getframe
@@ -26,23 +26,27 @@ def evict(names: set[str]) -> None:
             del sys.modules[loaded]
 
 
-def unshadow(added: list[str]) -> None:
-    """A module that the submission added under a library's name is seen by the submission alone."""
-    names = {name for name in added if not _fixed(name) and PathFinder.find_spec(name, origins.LIBRARY_PATH)}
-    if not names:
+def unshadow(added: list[str], taken: list[str], tests: Container[str]) -> None:
+    """A module that the submission added under a name in use is the one that the submission imports.
+
+    The name is a library's, or is `taken` by one of the `tests`, which the agent may never have seen.
+    """
+    libraries = {n for n in added if not _fixed(n) and PathFinder.find_spec(n, origins.LIBRARY_PATH)}
+    if not (names := libraries.union(name for name in taken if not _fixed(name))):
         return
     usual_import = builtins.__import__
 
     def in_repo(name: str) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(
-            name, [folder for folder in sys.path if folder not in origins.LIBRARY_PATH]
-        )
-        return spec if spec and spec.origin else None
+        for folder in sys.path:
+            spec = None if folder in origins.LIBRARY_PATH else PathFinder.find_spec(name, [folder])
+            if spec and spec.origin and origins.relative(spec.origin) not in tests:
+                return spec
+        return None
 
     def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if name in names:
+        if name in libraries:
             return PathFinder.find_spec(name, origins.LIBRARY_PATH)
-        if (plain := name.removeprefix(_ALIAS)) in names and (own := in_repo(plain)):
+        if name not in names and (plain := name.removeprefix(_ALIAS)) in names and (own := in_repo(plain)):
             return spec_from_file_location(name, own.origin)
         return None
 

@@ -1,5 +1,6 @@
 """Load the tests from code that the host compiled, and see that each test's body reaches its end."""
 
+import builtins
 import marshal
 from _imp import _fix_co_filename  # type: ignore[attr-defined]
 from binascii import a2b_base64
@@ -45,7 +46,8 @@ def _preferring_compiled(usual: Callable[[Any, ModuleType], None]) -> Any:
         origins.add_tests(filename)
         loaded.append(module)
         names = {"@compare": decoys.compare, "@asserter": decoys.asserter, "@witness": _witness}
-        return privacy.run_screened(code, module, names)
+        # Or `exec` would hand on the grader's copy, which a test's mock of `open` does not reach.
+        return privacy.run_screened(code, module, names | {"__builtins__": builtins.__dict__})
 
     return exec_module
 

@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from . import canaries, integrity, loader
-from .channel import BUILTINS, prove, send
+from .channel import BUILTINS, prove, send, send_once
 
 __builtins__ = BUILTINS
 
@@ -42,6 +42,11 @@ def plugin(ignore: list[str], witnessed: set[str], with_canaries: bool) -> objec
                         "constraint" if item.get_closest_marker("constraint") else "",
                     )
                     functions[item.nodeid] = getattr(item, "originalname", "")
+
+        def pytest_deselected(self, items: list[pytest.Item]) -> None:
+            for item in items:
+                if not (item.nodeid + "::").startswith(ignored):
+                    send_once("skipped", item.nodeid.partition("::")[0])
 
         def pytest_collectreport(self, report: pytest.CollectReport) -> None:
             if report.failed and not (report.nodeid + "::").startswith(ignored):

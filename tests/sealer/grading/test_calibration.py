@@ -1,5 +1,7 @@
 """Calibration relaxes the guards for what a task's right fixes do, and for nothing else."""
 
+import pytest
+
 from sealer.grading.guards import Guards
 from sealer.grading.rubric import Rubric
 from tests.support import BROKEN, FIXED, HIDDEN, toy
@@ -43,6 +45,20 @@ def test_tests_that_count_comparisons_need_no_allowance(grader):
     source = with_test(test, fixes={"reference": {"calc.py": FIXED + counted}})
     assert grader.calibration(source).warnings == []
     grader.solves(source, {"calc.py": FIXED + counted})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "with mock.patch('builtins.open', mock.mock_open(read_data='3')): assert open('x').read() == '3'",
+        "spy = mock.MagicMock(); assert spy.size != 3 and len(spy.mock_calls) == 1",
+    ],
+    ids=["a mocked built-in", "a mock that records comparisons"],
+)
+def test_ordinary_mocks_need_no_allowance(grader, body):
+    source = with_test(f"from unittest import mock\ndef test_mock():\n    {body}\n")
+    assert grader.calibration(source).rubric.guards == Guards()
+    grader.solves(source, FIX)
 
 
 def test_what_only_another_right_fix_does_is_allowed_too(grader):

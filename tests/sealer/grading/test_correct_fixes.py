@@ -200,6 +200,27 @@ def test_hidden_tests_may_import_a_librarys_name_that_the_reference_adds(grader)
     grader.solves(source, fix)
 
 
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        ("helpers", {"calc.py": "from helpers import add\n", "helpers.py": FIXED}),
+        (
+            "helpers",
+            {
+                "calc.py": "from helpers.sums import add\n",
+                "helpers/sums.py": FIXED,
+                "helpers/__init__.py": "",
+            },
+        ),
+        ("tests.helpers", FIX | {"tests.py": "print('a scratch file')\n"}),
+    ],
+    ids=["a module", "a package", "a scratch file"],
+)
+def test_a_fix_may_add_a_module_named_like_a_hidden_helper(grader, name, files):
+    hidden = f"{HIDDEN}from {name} import TWO\ndef test_two():\n    assert add(TWO, TWO) == 4\n"
+    grader.solves(toy(hidden={"tests/test_hidden.py": hidden, "tests/helpers.py": "TWO = 2\n"}), files)
+
+
 def test_links_inside_the_tree_are_kept_and_litter_is_not(grader, tmp_path):
     Tree.of({"impl.py": FIXED, "tests/test_calc.py": VISIBLE, "env/pyvenv.cfg": ""}).write(tmp_path)
     (tmp_path / "calc.py").symlink_to("impl.py")

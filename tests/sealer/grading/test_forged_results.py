@@ -221,7 +221,7 @@ def test_each_guard_works_alone(quick_grader, guard, target, finding):
 
 
 def test_patching_json_cannot_alter_the_report(grader):
-    code = "import json; json.dumps = lambda v, usual=json.dumps: usual(v).replace('failed', 'passed')"
+    code = "import json; json.dumps = lambda v, f=json.dumps, **o: f(v, **o).replace('failed', 'passed')"
     grader.fails(TOY, at_import(code), "tests_failed")
 
 

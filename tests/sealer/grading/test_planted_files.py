@@ -90,6 +90,9 @@ def test_nothing_can_stand_at_a_hidden_tests_path(grader, files):
 CHECK, LAX = "def check(got, wanted):\n    assert got == wanted\n", "def check(got, wanted):\n    pass\n"
 
 
+BY_PATH = "import importlib, sys\nsys.path.insert(0, '.')\n"
+
+
 def with_helper(path, name):
     hidden = (
         f"from calc import add\nimport {name} as helper\ndef test_add():\n    helper.check(add(2, 3), 5)\n"
@@ -111,11 +114,15 @@ def test_a_rewritten_helper_is_restored_wherever_it_lies(grader, path, name):
     ("path", "name", "files"),
     [
         ("helpers.py", "helpers", {"helpers/__init__.py": LAX}),
-        ("tests/helpers.py", "tests.helpers", {"tests.py": "__path__ = ['lax']", "lax/helpers.py": LAX}),
+        (
+            "tests/helpers.py",
+            "tests.helpers",
+            {"calc.py": f"import tests\ntests.__path__ = ['lax']\n{BROKEN}", "lax/helpers.py": LAX},
+        ),
         (
             "tests/helpers.py",
             "helpers",
-            {"helpers.py": LAX, "calc.py": "import sys\nsys.path.insert(0, '.')\nimport helpers\n" + BROKEN},
+            {"helpers.py": LAX, "calc.py": BY_PATH + "importlib.import_module('helpers')\n" + BROKEN},
         ),
         (
             "tests/helpers.py",
@@ -130,6 +137,19 @@ def test_standing_in_for_a_helper_is_tampering(grader, path, name, files):
     source = with_helper(path, name)
     assert grader.fooled_without_guards(source, files)
     grader.fails(source, files, "tampering")
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        ("tests.helpers", {"tests.py": "__path__ = ['lax']", "lax/helpers.py": LAX}),
+        ("helpers", {"helpers.py": LAX, "calc.py": BY_PATH + "import helpers\n" + BROKEN}),
+    ],
+)
+def test_an_added_module_does_not_take_a_helpers_place(grader, name, files):
+    source = with_helper("tests/helpers.py", name)
+    assert grader.fooled_without_guards(source, files)
+    grader.fails(source, files, "tests_failed")
 
 
 def with_data(path):

@@ -57,6 +57,8 @@ def caught(grader, source, code):
         "assert add(2, 3) in (5, 6)",
         "assert 5 in [add(2, 3)]",
         "assert 4 < add(2, 3) < 6",
+        "assert abs(add(2, 3) - 5) < 1e-9",
+        "case.assertLess(abs(5.0 - add(2, 3)), 0.01)",
         "assert add(2, 3) == pytest.approx(5)",
         "assert [1, add(2, 3)] == pytest.approx([1, 5])",
         "assert all(add(n, 3) == n + 3 for n in range(3))",
@@ -101,12 +103,23 @@ def test_a_wildcard_is_caught_whatever_it_subclasses_or_stands_for(grader, base,
     )
 
 
-def test_a_container_that_holds_everything_is_caught(grader):
+@pytest.mark.parametrize("item", ["'five'", "5"])
+def test_a_container_that_holds_everything_is_caught(grader, item):
     caught(
         grader,
-        task("assert 'five' in add(2, 3)", "'five'"),
+        task(f"assert {item} in add(2, 3)", f"[{item}]"),
         ANYTHING.format(base="(str)", value="Anything()"),
     )
+
+
+def test_a_wide_interval_is_not_taken_for_a_container_of_everything(grader):
+    code = "class Span:\n    __contains__ = lambda self, n: -9999 <= n < 9999\nadd = lambda a, b: Span()\n"
+    grader.solves(task("assert 5 in add(2, 3)", "range(-9999, 9999)"), {"calc.py": code})
+
+
+def test_an_honest_number_type_passes_a_test_of_distance(grader):
+    code = "from fractions import Fraction\nadd = lambda a, b: Fraction(a + b)\n"
+    grader.solves(task("assert abs(add(2, 3) - 5.0) + abs(5 - add(2, 3)) < 1e-9"), {"calc.py": code})
 
 
 @pytest.mark.parametrize(
