@@ -84,6 +84,12 @@ class Arm(Record):
         system = [Message(role="system", text=self.system)] if self.system else []
         return (*system, *self.context, Message(role="user", text="\n\n".join([task.issue, *notes])))
 
+    def pinned(self) -> "Arm":
+        """For a run. A command's files are read in each attempt; all else is in the arm already."""
+        if not isinstance(self.agent, Command):
+            return self
+        return self.model_copy(update={"agent": self.agent.pinned()})
+
     def agent_for(self, task: Task, repeat: int, source: Source | None) -> Agent:
         match self.agent:
             case Control():

@@ -6,12 +6,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import Field
+
 from harness.agents.command import presets
 from harness.agents.command.inside import HOME, PROVIDER_FAILED, REPORT
 from harness.agents.command.process import MAX_MEMORY, PYTHON, Ending, Process
 from harness.agents.command.report import record
 from harness.agents.command.view import View, survey
-from harness.errors import InputError, ProviderError, SandboxError
+from harness.errors import InfrastructureError, InputError, ProviderError, SandboxError
 from harness.events import Message, Stop
 from harness.guest.wire import GUEST
 from harness.models import ModelSpec
@@ -31,6 +33,8 @@ class Command(Record):
     """Names. Their values are read where the attempt runs, so no job or record holds one."""
     model: ModelSpec | None
     view: View
+    hashes: dict[str, str] | None = Field(None, exclude=True)
+    """Of its files when the run began. An attempt that meets other files is void."""
 
     @classmethod
     def build(
@@ -45,23 +49,33 @@ class Command(Record):
         base: Path,
         private: Sequence[Path],
     ) -> "Command":
-        """An arm from its keys as the user wrote them. Raises InputError if it could not run here."""
+        """An arm from its keys as the user wrote them. Raises InputError if it could not start here."""
         if preset is not None:
             preset = preset.strip().lower()
-            known = presets.check(preset, model, bool(env or state))
+            known = presets.check(preset, model)
             command = command or [known.program]
         if not command or not command[0] or any("\0" in word for word in (*command, *mounts, state or "")):
             raise InputError('`command` is a program and its arguments, such as ["python3", "agent.py"].')
         for name in env:
             _check_variable(name)
-        if problem := bubblewrap.problem():
-            raise InputError(f"A command arm cannot be confined on this machine: {problem}")
         view = survey(command, mounts, state, base, private)
         built = cls(
             command=tuple(command), preset=preset, env=tuple(sorted(set(env))), model=model, view=view
         )
         built._rehearse()
         return built
+
+    def check(self) -> None:
+        """Raise InputError if this machine, which need not have built the arm, could not run it."""
+        try:
+            self._values()
+            self._insist_on_files()
+        except InfrastructureError as error:
+            raise InputError(str(error)) from None
+        self._rehearse()
+
+    def pinned(self) -> "Command":
+        return self.model_copy(update={"hashes": self.view.hashes()})
 
     def meaning(self) -> dict[str, Any]:
         """All that decides what the arm does, with its files as they are now. It holds no secret."""
@@ -76,16 +90,15 @@ class Command(Record):
     def run(self, opening: Sequence[Message], tool: Tool) -> Stop:
         from harness.agents.command.server import ToolServer
 
-        if unset := [name for name in self.env if name not in os.environ]:
-            raise ProviderError(f"The variable {unset[0]} is not set where the agent runs.", fatal=True)
-        values = {name: os.environ[name] for name in self.env}
+        with tool.clock.paused():
+            values = self._values()
+            self._insist_on_files()
         preset = presets.PRESETS.get(self.preset or "")
         command, folder = [str(self.view.program), *self.command[1:]], str(self.view.base)
         system = "\n\n".join(m.text for m in opening if preset and m.role == "system")
         stdin = "\n\n".join(m.text for m in opening if not (preset and m.role == "system"))
         if preset:
             command, folder = [*PYTHON, f"_program.{preset.module}", *self._anchored(command)], GUEST
-            values["REPO_MODEL_KEY"] = preset.key(self.model)
         with closing(ToolServer(tool, values)) as server, closing(Process(self.view)) as process:
             env = self._environment(server.address) | presets.model_settings(self.model, preset) | values
             with tool.clock.paused():
@@ -94,8 +107,35 @@ class Command(Record):
             with tool.clock.paused():
                 ending = process.finish()
         report = record(ending, tool, server.scrubber, self.model)
+        with tool.clock.paused():
+            self._insist_on_files()
         stop = _judge(ending, stopped, server.scrubber.tail(ending.stderr, 2000), tool)
         return report.stop or stop
+
+    def _values(self) -> dict[str, str]:
+        """What the program gets from this machine's environment."""
+        if unset := [name for name in self.env if name not in os.environ]:
+            raise ProviderError(f"{unset[0]} is not set. Export it, or take it out of `env`.", fatal=True)
+        values = {name: os.environ[name] for name in self.env}
+        if preset := presets.PRESETS.get(self.preset or ""):
+            values["REPO_MODEL_KEY"] = key = preset.key(self.model)
+            if not (key or self.env or self.view.state):  # either may hold another way to log in
+                name = preset.key_env(self.model)
+                raise ProviderError(f"`{self.preset}` has no key. Export {name}.", fatal=True)
+        return values
+
+    def _insist_on_files(self) -> None:
+        """Mounts are live, so an edit would reach the attempts that follow it."""
+        if self.hashes is None:
+            return
+        try:
+            now = self.view.hashes()
+            changed = [f"`{name}` differs" for name in now if now[name] != self.hashes[name]]
+        except InputError as error:
+            changed = [str(error)]
+        if changed:
+            cause = f"The agent's files are not the ones that the run began with ({changed[0]})."
+            raise InfrastructureError(f"{cause} Restore them, or start a new run.", fatal=True)
 
     def _anchored(self, command: list[str]) -> Iterator[str]:
         """A preset shows its folder to the model, so it works in its home, and files need full paths."""
@@ -117,6 +157,8 @@ class Command(Record):
 
     def _rehearse(self) -> None:
         """Set up the confinement once, and look for the program in it without running it."""
+        if problem := bubblewrap.problem():
+            raise InputError(f"A command arm cannot be confined on this machine: {problem}")
         try:
             with closing(Process(self.view)) as process:
                 process.start(["/bin/sh", "-c", 'test -x "$0"', str(self.view.program)], "/", {})
@@ -133,8 +175,6 @@ def _check_variable(name: str) -> None:
         raise InputError(f"`env` lists names only. Export {name.partition('=')[0]}, and list just that.")
     if name in ("PATH", "HOME") or name.startswith("REPO_"):
         raise InputError(f"The agent gets its own {name}. Take it out of `env`.")
-    if name not in os.environ:
-        raise InputError(f"`env` lists {name}, which is not set. Export it, or take it out.")
 
 
 def _wait(process: Process, tool: Tool) -> bool:

@@ -9,11 +9,16 @@ import httpx
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
 
 from harness.agents.command.server import ToolServer
 from harness.tool import NAME, SCHEMA
 
 logging.getLogger("mcp").addHandler(logging.NullHandler())  # an agent's bad request is no news for the user
+
+_HOSTS = ["127.0.0.1:*", "localhost:*"]
+# The specification asks a server to check Origin, and by default the SDK does not.
+_LOOPBACK = TransportSecuritySettings(allowed_hosts=_HOSTS, allowed_origins=[f"http://{h}" for h in _HOSTS])
 
 
 def exchange(
@@ -35,7 +40,9 @@ def exchange(
 
     async def post() -> httpx.Response:
         app: Server[Any] = Server(NAME, on_list_tools=list_tools, on_call_tool=call_tool)
-        manager = StreamableHTTPSessionManager(app, json_response=True, stateless=True)
+        manager = StreamableHTTPSessionManager(
+            app, json_response=True, stateless=True, security_settings=_LOOPBACK
+        )
         raw = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers]
         request = httpx.Request("POST", "http://127.0.0.1/", headers=raw, content=body)
         async with manager.run():

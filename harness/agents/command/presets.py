@@ -37,8 +37,7 @@ PRESETS = {
 }
 
 
-def check(name: str, model: ModelSpec | None, own_login: bool) -> Preset:
-    """`own_login`: the arm has variables or a state, either of which may hold a way to log in."""
+def check(name: str, model: ModelSpec | None) -> Preset:
     if not (preset := PRESETS.get(name)):
         raise InputError(f"There is no preset `{name}`. {suggest(name, PRESETS)}")
     if not importlib.util.find_spec("mcp"):
@@ -55,8 +54,6 @@ def check(name: str, model: ModelSpec | None, own_login: bool) -> Preset:
             raise InputError(f"`{name}` takes no model `params`. Give it flags of its own in `command`.")
         if endpoint.login or endpoint.url.query:
             raise InputError(f"`{name}` takes no login or query in `base_url`. Name a key in `key_env`.")
-    if not (own_login or preset.key(model)):
-        raise InputError(f"`{name}` has no key. Export {preset.key_env(model)}.")
     return preset
 
 

@@ -95,6 +95,8 @@ class Process:
     def _fault(self) -> str:
         self._errors.seek(0)
         said = self._errors.read().decode(errors="replace").strip()
+        if "Unknown option --size" in said:
+            return "it needs bubblewrap 0.7 or later, to limit its disk. Put a newer `bwrap` first on PATH."
         return said.rpartition("\n")[2] or "it ended without a word"
 
 

@@ -21,6 +21,7 @@ from harness.tool import NAME, SCHEMA, Result, Tool
 MAX_REQUEST_BYTES = 4 << 20
 
 _MAX_CONNECTIONS = 64
+_PARSE_ERROR = -32700
 
 
 class ToolServer(socketserver.ThreadingTCPServer):
@@ -82,6 +83,10 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._answer(405 if route == "mcp" else 404)
 
+    def do_DELETE(self) -> None:
+        """How an MCP client ends a session. There is none."""
+        self._answer(405 if self._route() == "mcp" else 404)
+
     def do_POST(self) -> None:
         if (route := self._route()) not in ("tool", "mcp"):
             return self._answer(404)
@@ -98,7 +103,10 @@ class _Handler(BaseHTTPRequestHandler):
         if route == "mcp" and not problem:
             return self._answer(*self._mcp(body, arguments))
         result = self.server.call(arguments, problem)
-        return self._answer(200 if route == "tool" else 400, json.dumps(result._asdict()).encode())
+        if route == "tool":
+            return self._answer(200, json.dumps(result._asdict()).encode())
+        error = {"code": _PARSE_ERROR, "message": result.output}
+        return self._answer(400, json.dumps({"jsonrpc": "2.0", "id": None, "error": error}).encode())
 
     def _mcp(self, body: bytes, message: object) -> tuple[int, bytes]:
         tool = self.server.tool
@@ -136,6 +144,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, status: int, body: bytes = b"") -> None:
         self.send_response(status)
+        if status == 405:
+            self.send_header("Allow", "POST")
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Connection", "close")

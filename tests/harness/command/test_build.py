@@ -80,7 +80,7 @@ def test_a_virtual_environments_packages_can_be_imported(base, command, mounts):
         ({"mounts": ["loop"]}, "The mount `loop`.*does not exist"),
         ({"state": "nonesuch"}, "The state `nonesuch`.*does not exist"),
         ({"state": "plain"}, "not a folder"),
-        ({"env": ["NONESUCH"]}, "NONESUCH, which is not set"),
+        ({"env": ["NONESUCH"]}, "NONESUCH is not set"),
         ({"env": ["KEY=secret"]}, "names only. Export KEY, and"),
         ({"env": ["HOME"]}, "its own HOME"),
     ],
@@ -92,7 +92,7 @@ def test_an_arm_that_cannot_run_is_refused_beforehand(base, keys, message):
     write(base / "mine/.git/hook", "#!/bin/sh\n", 0o755)
     (base / "loop").symlink_to("loop")
     with pytest.raises(InputError, match=message):
-        arm(base, "", **keys)
+        arm(base, "", **keys).check()
 
 
 def test_a_program_is_told_its_model_but_no_credential(base, monkeypatch):
@@ -133,6 +133,23 @@ def test_the_meaning_changes_with_any_file(experiment, name):
     with (experiment / name).open("a") as file:
         file.write("#")
     assert full(experiment).meaning() != before
+
+
+@pytest.mark.parametrize("name", ["prompt.md", "data", "memory"])
+def test_a_pinned_arm_does_not_start_on_other_files(experiment, name):
+    agent = full(experiment).pinned()
+    (experiment / name).rename(experiment / "moved")
+    with pytest.raises(InputError, match=f"not the ones that the run began with.*{name}"):
+        agent.check()
+    done = run(agent)
+    assert "not the ones" in done.void and done.fatal and not done.events
+
+
+def test_an_old_bubblewrap_is_named(base, tmp_path, monkeypatch):
+    write(tmp_path / "old/bwrap", "#!/bin/sh\necho 'bwrap: Unknown option --size' >&2; exit 1\n", 0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'old'}:{os.environ['PATH']}")
+    with pytest.raises(InputError, match=r"needs bubblewrap 0\.7"):
+        arm(base, "")
 
 
 def test_the_meaning_survives_a_move_litter_and_a_new_key(experiment, tmp_path, monkeypatch):

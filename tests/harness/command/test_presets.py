@@ -156,5 +156,6 @@ def test_only_a_providers_failure_is_void(preset, name, events, status, expected
     ],
 )
 def test_a_preset_that_cannot_call_its_model_is_refused(base, name, model, message):
+    write(base / "stand-in", "#!/bin/sh\n", 0o755)
     with pytest.raises(InputError, match=message):
-        build(base, ["./stand-in"], preset=name, model=model and ModelSpec(**model))
+        build(base, ["./stand-in"], preset=name, model=model and ModelSpec(**model)).check()

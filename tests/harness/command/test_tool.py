@@ -107,6 +107,25 @@ def test_malformed_mcp_calls_count_and_other_mcp_requests_do_not(base, capfd):
     assert capfd.readouterr().err == ""
 
 
+def test_mcp_refusals_are_the_ones_that_its_specification_names(base):
+    code = """
+        def send(method, body=None, **headers):
+            headers |= {"Content-Type": "application/json", "Accept": "application/json"}
+            request = urllib.request.Request(os.environ["REPO_MCP_URL"], body, headers, method=method)
+            try:
+                return urllib.request.urlopen(request)
+            except urllib.error.HTTPError as error:
+                return error
+        ping = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
+        say([
+            [[reply.status, reply.headers["Allow"]] for reply in (send("GET"), send("DELETE"))],
+            [send("POST", ping, Origin=at).status for at in ("http://localhost:1", "http://site.example")],
+            json.load(send("POST", b"{"))["error"]["code"],
+        ])
+    """
+    assert json.loads(run(arm(base, code)).answer) == [[[405, "POST"]] * 2, [200, 403], -32700]
+
+
 def test_a_chunked_body_and_a_byte_order_mark_are_read(base):
     code = r"""
         bodies = [iter([b'{"action":', b'"list"}']), b'\xef\xbb\xbf{"action": "list"}']
