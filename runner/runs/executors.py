@@ -1,13 +1,16 @@
 """Where attempts run: on this machine's threads, or on the workers of a Dask cluster."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import NamedTuple
 
+from harness.agents.command import Command
+from harness.agents.replay import Replay
 from harness.attempt import Job, attempt
-from harness.errors import FixsealError, InputError
+from harness.errors import InputError
 from harness.events import Attempt
 from harness.models import ModelSpec
 from harness.sandbox import SandboxSpec, sandbox
@@ -21,58 +24,52 @@ class Workers(NamedTuple):
     jobs: int
 
 
-def preflight(spec: SandboxSpec, models: Sequence[ModelSpec]) -> None:
-    """Raise now, before any money is spent, if this machine could not make attempts."""
-    for model in models:
-        model.check()
-    spec.runtime.check()
-    sandbox(spec).open().close()
+class Needs(NamedTuple):
+    """What a run asks of each machine that makes its attempts."""
+
+    sandbox: SandboxSpec
+    agents: tuple[ModelSpec | Command, ...]
+
+    def check(self) -> None:
+        """Raise now, before any money is spent, if this machine could not make attempts."""
+        for agent in self.agents:
+            agent.check()
+        self.sandbox.runtime.check()
+        sandbox(self.sandbox).open().close()
 
 
 @contextmanager
-def workers(
-    cluster: str | None, jobs: int | None, spec: SandboxSpec, models: Sequence[ModelSpec]
-) -> Iterator[Workers]:
-    if cluster:
-        yield from _dask(cluster, jobs, spec, models)
+def workers(address: str | None, jobs: int | None, needs: Needs) -> Iterator[Workers]:
+    if not address:
+        needs.check()
+        with _threads(attempt, jobs or DEFAULT_JOBS) as here:
+            yield here
         return
-    preflight(spec, models)
-    jobs = jobs or DEFAULT_JOBS
+    if not find_spec("distributed"):
+        raise InputError("--cluster needs the extra `cluster`: run `pip install '.[cluster]'` in a clone.")
+    from runner.runs.cluster import connect
+
+    with (
+        connect(address, needs.check) as cluster,
+        # A cell is also in flight while it is graded here, so more are than the workers have threads.
+        _threads(cluster.attempt, jobs or cluster.threads + DEFAULT_JOBS) as there,
+        _threads(_control, DEFAULT_JOBS) as here,
+    ):
+        # A control holds a fix, which no worker may see.
+        yield there._replace(
+            submit=lambda job, cancel: (here if isinstance(job.agent, Replay) else there).submit(job, cancel)
+        )
+
+
+def _control(job: Job, cancel: threading.Event) -> Attempt:
+    job.sandbox.runtime.check()  # only the workers were checked
+    return attempt(job, cancel)
+
+
+@contextmanager
+def _threads(run: Callable[[Job, threading.Event], Attempt], jobs: int) -> Iterator[Workers]:
     pool = ThreadPoolExecutor(jobs)
     try:
-        yield Workers(lambda job, cancel: pool.submit(attempt, job, cancel), jobs)
+        yield Workers(lambda job, cancel: pool.submit(run, job, cancel), jobs)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _problem(spec: SandboxSpec, models: Sequence[ModelSpec]) -> str | None:
-    try:
-        preflight(spec, models)
-    except FixsealError as error:
-        return str(error)
-    return None
-
-
-def _dask(
-    address: str, jobs: int | None, spec: SandboxSpec, models: Sequence[ModelSpec]
-) -> Iterator[Workers]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            "--cluster needs the extra `cluster`: run `pip install '.[cluster]'` in a clone."
-        ) from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-    with client:
-        threads = client.nthreads()
-        if not threads:
-            raise InputError(f"The scheduler at {address} has no workers. Start one with `dask worker`.")
-        for worker, problem in client.run(_problem, spec, models, on_error="return").items():
-            if problem:
-                raise InputError(f"The worker {worker} cannot make attempts: {problem}")
-        executor = client.get_executor(pure=False)
-        # A cell is also in flight while it is graded here, so a few more than the workers' threads are.
-        yield Workers(lambda job, _: executor.submit(attempt, job), jobs or sum(threads.values()) + 4)

@@ -19,7 +19,7 @@ from runner.records import Cell, Summary
 from runner.report.page import write_page
 from runner.results.result import Result
 from runner.results.summarize import summarize
-from runner.runs.executors import Workers, workers
+from runner.runs.executors import Needs, Workers, workers
 from runner.runs.schedule import Schedule
 from runner.stats import intervals
 from runner.store import RunFolder
@@ -64,7 +64,8 @@ class Session:
     def __init__(
         self, options: Options, plan: Plan, info: SetInfo, vault: Vault, private: list[Path]
     ) -> None:
-        self.options, self.plan, self.info, self.vault = options, plan, info, vault
+        self.options, self.info, self.vault = options, info, vault
+        self.plan = plan.model_copy(update={"arms": {name: arm.pinned() for name, arm in plan.arms.items()}})
         self.spec = SandboxSpec(kind=options.sandbox, runtime=info.runtime, private=tuple(private))
 
     def fixes(self, tasks: tuple[str, ...]) -> dict[str, Source]:
@@ -83,8 +84,16 @@ class Session:
     @contextmanager
     def workers(self) -> Iterator[Workers]:
         check_caps(self.plan, self.options.max_cost)
-        models = [arm.agent.model for arm in self.plan.arms.values() if arm.agent.kind == "loop"]
-        with workers(self.options.cluster, self.options.jobs, self.spec, models) as ready:
+        agents = {name: arm.agent for name, arm in self.plan.arms.items()}
+        if self.options.cluster and (python := [n for n, a in agents.items() if a.kind == "function"]):
+            raise InputError(
+                f"`{python[0]}` is a Python agent, which runs only in this process. "
+                "Leave out `cluster`, or make it a command arm."
+            )
+        models = [agent.model for agent in agents.values() if agent.kind == "loop"]
+        commands = [agent for agent in agents.values() if agent.kind == "command"]
+        needs = Needs(self.spec, (*models, *commands))
+        with workers(self.options.cluster, self.options.jobs, needs) as ready:
             yield ready
 
     def reserve(self, ready: Workers) -> int:
