@@ -8,7 +8,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import dask.config
@@ -27,9 +27,13 @@ _CONNECT_SECONDS = 10
 def connect(address: str, check: Callable[[], None]) -> Iterator["Cluster"]:
     """Raises InputError unless `check` passes on every worker."""
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # the run reports a lost scheduler
+    # In two steps, to close one that failed. Left half open, it hangs the interpreter's exit.
+    client = object.__new__(Client)
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError, AssertionError) as error:
+        Client.__init__(client, address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError, ImportError, AssertionError) as error:
+        with suppress(AttributeError):  # it failed before it had anything to close
+            client.close()
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise InputError(
             f"Cannot connect to a Dask scheduler at {address}: {cause}\n"

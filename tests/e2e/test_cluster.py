@@ -231,6 +231,15 @@ def test_a_cluster_that_cannot_work_is_refused_before_any_model_call(cluster, la
     assert not Path("run").exists()
 
 
+@pytest.mark.parametrize("scheme", ["htp", "tls"])
+def test_an_address_that_cannot_be_used_is_refused_in_two_lines(lab, scheme):
+    lab.config()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"{scheme}://127.0.0.1:{silent.getsockname()[1]}"
+        said = cli("runner", "eval", "--arm", "idle", "--cluster", address, status=2).stderr
+    assert f"error: Cannot connect to a Dask scheduler at {address}" in said.splitlines()[-2]
+
+
 def test_a_worker_that_joins_in_mid_run_is_checked_too(cluster, lab):
     cluster.add_worker(threads=1)
     late = []
