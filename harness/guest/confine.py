@@ -13,7 +13,7 @@ from .wire import NOBODY, REPO
 _libc = ctypes.CDLL(None, use_errno=True)
 
 _NEW_USER, _NEW_MOUNT, _NEW_PID, _NEW_IPC, _NEW_NET = 0x10000000, 0x20000, 0x20000000, 0x8000000, 0x40000000
-_READ_ONLY, _NO_SUID, _NO_DEV, _NO_EXEC = 1, 2, 4, 8
+_NO_SUID, _NO_DEV, _NO_EXEC, _BIND_ALL = 2, 4, 8, 0x5000
 _SET_DUMPABLE, _SET_SECCOMP, _NO_NEW_PRIVILEGES = 4, 22, 38
 
 # Keyrings outlive a box, and the rest hold memory that no process or mount is charged for. Each
@@ -25,13 +25,15 @@ _FORBIDDEN = {
 }
 
 
-def _call(name: str, *arguments: object) -> None:
+def libc(name: str, *arguments: object) -> None:
     if getattr(_libc, name)(*arguments) != 0:
         raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
 
 
-def _mount(kind: str, target: str, flags: int, options: str = "") -> None:
-    _call("mount", kind.encode(), target.encode(), kind.encode(), ctypes.c_ulong(flags), options.encode())
+def _mount(source: str, target: str, flags: int, options: str = "") -> None:
+    """`source` also names the kind of file system, which a bind ignores."""
+    name = source.encode()
+    libc("mount", name, os.fsencode(target), name, ctypes.c_ulong(flags), options.encode())
 
 
 def _write(path: str, text: str) -> None:
@@ -41,7 +43,7 @@ def _write(path: str, text: str) -> None:
 
 def set_traceable(traceable: bool) -> None:
     """Whether processes of the same user may read this one's memory and descriptors."""
-    _call("prctl", _SET_DUMPABLE, int(traceable), 0, 0, 0)
+    libc("prctl", _SET_DUMPABLE, int(traceable), 0, 0, 0)
 
 
 def leave_root() -> None:
@@ -69,14 +71,14 @@ def filter_syscalls() -> None:
         (give, 0, 0, 0x50000 | errno.ENOSYS),
     ]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
-    _call("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0)
-    _call("prctl", _SET_SECCOMP, 2, struct.pack("HP", len(steps), ctypes.addressof(code)), 0, 0)
+    libc("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0)
+    libc("prctl", _SET_SECCOMP, 2, struct.pack("HP", len(steps), ctypes.addressof(code)), 0, 0)
 
 
 def enter_namespaces(limits: dict[str, int]) -> None:
     """Return in a child that is process 1 of new namespaces, with empty folders and no capability."""
     user, group = os.getuid(), os.getgid()
-    _call("unshare", _NEW_USER | _NEW_MOUNT | _NEW_PID | _NEW_IPC | _NEW_NET)
+    libc("unshare", _NEW_USER | _NEW_MOUNT | _NEW_PID | _NEW_IPC | _NEW_NET)
     _write("/proc/self/setgroups", "deny")
     _write("/proc/self/uid_map", f"{NOBODY} {user} 1")
     _write("/proc/self/gid_map", f"{NOBODY} {group} 1")
@@ -87,10 +89,16 @@ def enter_namespaces(limits: dict[str, int]) -> None:
     os.setsid()
     _mount("proc", "/proc", _NO_SUID | _NO_DEV | _NO_EXEC)
     _mount("devpts", "/dev/pts", _NO_SUID | _NO_EXEC, "newinstance,ptmxmode=0666,max=64")
+    # The parent's /tmp is read-only, and empty unless the interpreter is installed there.
+    lent = {entry.path: os.open(entry.path, os.O_PATH) for entry in os.scandir("/tmp")}
     for folder in (REPO, "/tmp", "/dev/shm"):
         _mount("tmpfs", folder, _NO_SUID | _NO_DEV, f"size={limits['disk']},nr_inodes={limits['inodes']}")
+    for path, descriptor in lent.items():
+        os.mkdir(path)
+        _mount(f"/proc/self/fd/{descriptor}", path, _BIND_ALL)
+        os.close(descriptor)
     with socket.socket() as probe:
         fcntl.ioctl(probe, 0x8914, struct.pack("16sH22x", b"lo", 0x41))  # bring the loopback up
-    _call("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))
+    libc("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))
     # Counted for each user namespace, so one box cannot use up another's share.
     resource.setrlimit(resource.RLIMIT_NPROC, (limits["processes"], limits["processes"]))

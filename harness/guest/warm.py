@@ -63,6 +63,7 @@ def rehearse() -> None:
 
     from . import headstart
 
+    tempfile.tempdir = REPO  # the one place where a parent can write. Each box covers it.
     with tempfile.TemporaryDirectory() as folder:
         with open(f"{folder}/test_rehearsal.py", "w") as file:
             file.write(_REHEARSAL)

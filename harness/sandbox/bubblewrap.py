@@ -115,6 +115,6 @@ def _command(spec: SandboxSpec) -> list[str]:
         *mounts.bind(guest, GUEST),
         *(word for file in (guest / "etc").iterdir() for word in mounts.bind(file, f"/etc/{file.name}")),
         *("--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"),
-        *("--dir", REPO, "--perms", "1777", "--tmpfs", "/tmp", "--remount-ro", "/", "--chdir", GUEST),
+        *("--dir", "/tmp", "--perms", "1777", "--tmpfs", REPO, "--remount-ro", "/", "--chdir", GUEST),
         *spec.command("parent"),
     ]

@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness.clock import Cancelled
 from harness.models import Price, transport
 from tests.support import FIXED, ROOT, toy
 from tests.support.model_server import ModelServer, Raw, Say, render, steps
+from tests.support.processes import until
 
 FIX = Say(calls=[{"action": "write", "path": "calc.py", "content": FIXED}])
 LIST = Say(calls=[{"action": "list"}])
@@ -105,8 +105,10 @@ def test_stopping_the_run_ends_a_request_at_any_stage(run_at, stage):
             else Raw(429, "", {"retry-after": 800})
         )
 
-    with ModelServer(script) as server, pytest.raises(Cancelled):
-        run_at(server.url, cancel=cancel)
+    before = set(threading.enumerate())
+    with ModelServer(script) as server:
+        assert run_at(server.url, cancel=cancel).void == "The run was stopped during this attempt."
+        until(lambda: not [t for t in set(threading.enumerate()) - before if t.name.endswith("(work)")], 30)
     assert len(server.requests) == 1
 
 

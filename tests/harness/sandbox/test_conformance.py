@@ -275,8 +275,7 @@ def test_a_killed_host_process_leaves_nothing_and_spares_the_others(kind, sh):
     marker = unique_sleep()
     code = f"""
         from harness.sandbox import *
-        from harness.sandbox.runtime import SITE
-from harness.tree import Tree
+        from harness.tree import Tree
         spec = SandboxSpec(kind="{kind}", limits=Limits(inodes={(tag := 10**6 + secrets.randbelow(10**6))}))
         idle = sandbox(spec).open()
         sandbox(spec).open().run(Tree(), "sleep " + "{marker[:4]}" + "{marker[4:]}", 600)

@@ -43,17 +43,17 @@ def _leave_root() -> None:
             ranges = [line.split() for line in Path("/proc/self", name).read_text().splitlines()]
             Path("/proc/1", name).write_text("".join(f"{id} {id} {count}\n" for id, _, count in ranges))
         os._exit(0)
-    confine._call("unshare", _NEW_USER)
+    confine.libc("unshare", _NEW_USER)
     os.close(go)
     os.close(wait)
     os.waitpid(mapper, 0)
-    confine._call("prctl", _SET_SECURE_BITS, _NO_SETUID_FIXUP, 0, 0, 0)
+    confine.libc("prctl", _SET_SECURE_BITS, _NO_SETUID_FIXUP, 0, 0, 0)
     os.setgroups([])
     os.setgid(wire.NOBODY)
     os.setuid(wire.NOBODY)
     kept = struct.pack("3I12x", *[1 << _DAC_OVERRIDE] * 3)
-    confine._call("capset", struct.pack("Ii", 0x20080522, 0), kept)
-    confine._call("prctl", _AMBIENT, _RAISE, _DAC_OVERRIDE, 0, 0)
+    confine.libc("capset", struct.pack("Ii", 0x20080522, 0), kept)
+    confine.libc("prctl", _AMBIENT, _RAISE, _DAC_OVERRIDE, 0, 0)
 
 
 def _hide_abstract_sockets() -> None:
@@ -61,5 +61,5 @@ def _hide_abstract_sockets() -> None:
     syscall = ctypes.CDLL(None).syscall
     rules = struct.pack("3Q", 0, 0, _SCOPE_ABSTRACT_SOCKETS)
     if (ruleset := syscall(_LANDLOCK_CREATE, rules, ctypes.c_size_t(len(rules)), 0)) >= 0:
-        confine._call("syscall", _LANDLOCK_RESTRICT, ruleset, 0)
+        confine.libc("syscall", _LANDLOCK_RESTRICT, ruleset, 0)
         os.close(ruleset)
