@@ -1,9 +1,9 @@
 """What a run would have scored under another limit, with each agent's behaviour held as it was."""
 
 import math
-import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,18 +12,16 @@ from harness.events import Attempt, Call, Change, Reply
 from harness.records import Record, parse
 from harness.tool import Budget
 from harness.tree import Tree
+from runner.plan.config import Options
 from runner.records import Cell
 from runner.runs.executors import DEFAULT_JOBS
 from runner.runs.schedule import ask_verdict
+from runner.runs.session import progress
 from runner.store import RunFolder
 from sealer.vault import open_vault
-from sealer.vault.protocol import Vault
 from sealer.verdict import Status
 
-ASSUMPTION = (
-    "Each agent is held to what it did. "
-    "One that had been told of the other limit might have worked otherwise."
-)
+ASSUMPTION = "Each agent is held to what it did. Told of the other limit, it might have worked otherwise."
 
 
 class WhatIfCell(Record):
@@ -66,6 +64,7 @@ def whatif(
     seconds: float | None = None,
     cost: float | None = None,
     vault: str | None = None,
+    quiet: bool = False,
 ) -> WhatIf:
     """A limit that is not given stays in force. Gradings go into the ledger, and the run is not changed."""
     folder = RunFolder.open(run)
@@ -78,36 +77,53 @@ def whatif(
         raise InputError("Give the limit to try: --calls, --seconds or --cost.")
     old, state = folder.run.plan.budget, folder.state()
     new = parse(Budget, dict(old) | given, "the limits")
-    own, opened, opening = folder.run.options, list[Vault](), threading.Lock()
-
-    def grade(cell: Cell, tree: Tree) -> Status:
-        with opening:  # only now: many questions need no grading, and the vault may be far away
-            if not opened:
-                opened.append(stack.enter_context(closing(open_vault(vault or own.vault, own.sandbox))))
-        return ask_verdict(folder, opened[0], state.set.ref, cell, tree, "whatif").verdict.status
-
-    def judge(cell: Cell) -> WhatIfCell:
+    found, waiting = {}, dict[tuple[str, str], tuple[Tree, list[Cell]]]()
+    for cell in sorted(cell for cell in folder.run.cells() if cell.task not in state.dropped):
         records, kind = folder.cell(cell), folder.run.plan.arms[cell.arm].agent.kind
-        gradings = records.gradings(state.corrections)
-        if not (records.attempt and gradings):
-            return WhatIfCell(**cell._asdict(), status="undetermined", was="void", why="the cell is void")
+        if not (records.attempt and (gradings := records.gradings(state.corrections))):
+            found[cell] = _answer(cell, "void", "void", "the cell is void")
+            continue
         was = gradings[-1].verdict.status
         tree, why = _cut_cell(kind, records.attempt, folder.task(cell.task).repo, old, new)
-        status = "void" if tree is None else was if tree.digest == records.attempt.tree else grade(cell, tree)
-        return WhatIfCell(
-            **cell._asdict(), status="undetermined" if status == "void" else status, was=was, why=why
-        )
-
-    with ExitStack() as stack, ThreadPoolExecutor(DEFAULT_JOBS) as pool:
-        cells = tuple(
-            pool.map(judge, sorted(cell for cell in folder.run.cells() if cell.task not in state.dropped))
-        )
+        found[cell] = _answer(cell, "void" if tree is None else was, was, why)
+        if tree is not None and tree.digest != records.attempt.tree:
+            waiting.setdefault((cell.task, tree.digest), (tree, []))[1].append(cell)
+    if waiting:  # many questions need no grading, and the vault may be far away
+        with progress(Options(quiet=quiet), "grading") as advance:
+            for done, (alike, status) in enumerate(_grade(folder, vault, list(waiting.values())), 1):
+                advance(done, len(waiting))
+                for cell in alike:
+                    why = "its grading was void: ask again" if status == "void" else found[cell].why
+                    found[cell] = _answer(cell, status, found[cell].was, why)
+    cells = tuple(found.values())
     return WhatIf(
         budget=new,
         complete=all(cell.was != "void" for cell in cells),
         arms={arm: _total([c for c in cells if c.arm == arm]) for arm in folder.run.plan.arms},
         cells=cells,
     )
+
+
+def _answer(cell: Cell, status: Status, was: str, why: str) -> WhatIfCell:
+    return WhatIfCell(
+        **cell._asdict(), status="undetermined" if status == "void" else status, was=was, why=why
+    )
+
+
+def _grade(
+    folder: RunFolder, address: str | None, trees: list[tuple[Tree, list[Cell]]]
+) -> Iterator[tuple[list[Cell], Status]]:
+    """Cells of one task often stood at the same tree. It is graded once, in the name of the first."""
+    own, ref = folder.run.options, folder.state().set.ref
+
+    def grade(tree: Tree, cells: list[Cell]) -> tuple[list[Cell], Status]:
+        return cells, ask_verdict(folder, vault, ref, cells[0], tree, "whatif").verdict.status
+
+    with (
+        closing(open_vault(address or own.vault, own.sandbox)) as vault,
+        ThreadPoolExecutor(DEFAULT_JOBS) as pool,
+    ):
+        yield from pool.map(grade, *zip(*trees, strict=True))
 
 
 def _cut_cell(kind: str, attempt: Attempt, repo: Tree, old: Budget, new: Budget) -> Cut:

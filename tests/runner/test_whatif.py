@@ -110,6 +110,16 @@ def test_gradings_go_into_the_ledger_and_the_run_stays_as_it_was(root):
 
 
 @pytest.mark.slow
+def test_cells_that_stood_at_the_same_tree_share_one_grading(tmp_path, default_kind):
+    evaluate(tmp_path, {"late": SCRIPTS["late"]}, "--bare", "-k", 3)
+    assert [cell["status"] for cell in ask(tmp_path, "whatif", "run", "--calls", 1)["cells"]] == [
+        "failed"
+    ] * 3
+    entries = map(json.loads, (tmp_path / "home/vault/ledger.jsonl").read_text().splitlines())
+    assert [entry["cell"] for entry in entries if entry.get("purpose") == "whatif"] == ["bare/late/1"]
+
+
+@pytest.mark.slow
 def test_a_vote_is_undetermined_once_any_of_its_attempts_would_differ(root):
     found = statuses(ask(root, "whatif", "run", "--calls", 2), "voter")
     assert found == {"early": "solved", "late": "undetermined", "undone": "undetermined", "endless": "solved"}
