@@ -37,7 +37,7 @@ def report(
     from runner.report.markdown import markdown as as_markdown
     from runner.report.page import write_page
     from runner.report.terminal import result_text
-    from runner.results.summarize import summarize
+    from runner.results.cache import remembered
     from runner.store import RunFolder
 
     output.check([file for file in (html, markdown, csv) if file], [d for d in (predictions, atif) if d])
@@ -45,7 +45,7 @@ def report(
     if piped and as_json:
         raise InputError("--json takes stdout. Name a file in place of -.")
     folder = RunFolder.open(run)
-    result = summarize(folder)
+    result = remembered(folder)
     writers: list[tuple[Path | None, Callable[[Path], None]]] = [
         (html, lambda path: write_page(folder, result, path)),
         (markdown, lambda path: output.write(path, as_markdown(result))),

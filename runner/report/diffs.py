@@ -27,6 +27,12 @@ def display_diff(before: Tree, after: Tree) -> str:
     return "".join(parts)
 
 
+def edit_diff(old: str, new: str) -> str:
+    """An edit does not say where in its file it lies, so this has no line numbers."""
+    lines = list(_hunks(old.split("\n"), new.split("\n")))
+    return "".join("@@\n" if line.startswith("@@") else line for line in lines[1:])
+
+
 @functools.lru_cache(maxsize=16)  # the cells of one task often end alike
 def _file(path: str, old: File | None, new: File | None) -> str:
     name = path.replace("\n", "\\n")

@@ -1,23 +1,17 @@
 """All the runs in a folder: how each suite's score has moved, and what each experiment taught."""
 
-import importlib.metadata
-import os
-from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from harness.errors import FixsealError, InputError
-from harness.files import home, write_atomic
 from harness.records import Record, digest, suggest
 from harness.tool import Budget
 from runner.records import Correction, Note
 from runner.report import words
 from runner.report.page import write_page
 from runner.results import arms
-from runner.results.metrics import RULES_VERSION
+from runner.results.cache import remembered
 from runner.results.result import Comparison, Preregistration, Rate, Result
-from runner.results.summarize import summarize
 from runner.stats.decision import Decision
 from runner.store import RunFolder, all_runs
 
@@ -87,7 +81,7 @@ def history(folder: Path) -> History:
     read, problems = [], []
     for path in paths:
         try:
-            read.append((_entry(_result(path)), (path / "run.json").stat().st_mtime))
+            read.append((_entry(remembered(RunFolder(path))), (path / "run.json").stat().st_mtime))
         except FixsealError as error:
             problems.append(f"{path.name} is left out: {error}")
     suites: dict[str, list[Entry]] = {}
@@ -104,7 +98,7 @@ def add_note(folder: RunFolder, text: str = "", baseline: bool = False, arm: str
     if len(text) > MAX_NOTE:
         raise InputError(f"The lesson is longer than the limit of {MAX_NOTE:,} characters.")
     if baseline:
-        result = summarize(folder)
+        result = remembered(folder)
         if (arm := arm or result.subject) not in result.arms:
             raise InputError(f"{folder.path} has no arm `{arm}`. {suggest(arm, result.arms)}")
         if result.arms[arm].void:
@@ -117,34 +111,8 @@ def add_note(folder: RunFolder, text: str = "", baseline: bool = False, arm: str
     note = Note(time=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}", text=text, baseline=arm)
     folder.add_note(note)
     if (page := folder.path / "report.html").exists():
-        write_page(folder, summarize(folder), page)
+        write_page(folder, remembered(folder), page)
     return note
-
-
-def _result(path: Path) -> Result:
-    """A result is kept in the cache for as long as no file of its run is touched."""
-    cached = home() / "cache/results" / digest(str(path.resolve()))
-    state = digest([importlib.metadata.version("fixseal"), RULES_VERSION, sorted(_stamps(str(path)))])
-    with suppress(OSError, ValueError):
-        known, _, data = cached.read_text(encoding="utf-8").partition("\n")
-        if known == state:
-            return Result.model_validate_json(data).model_copy(update={"folder": path})
-    folder = RunFolder.open(path)
-    result = summarize(folder)
-    if not (folder.run.registration and folder.run.registration.earlier):  # those read other runs too
-        with suppress(OSError):
-            write_atomic(cached, f"{state}\n{result.model_dump_json()}")
-    return result
-
-
-def _stamps(folder: str) -> Iterator[tuple[int, int, int]]:
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.is_dir():
-                yield from _stamps(entry.path)
-            elif not entry.name.startswith(".") and entry.name != "report.html":
-                info = entry.stat()
-                yield info.st_ino, info.st_size, info.st_ctime_ns
 
 
 def _entry(result: Result) -> Entry:

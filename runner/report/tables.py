@@ -1,11 +1,12 @@
 """A result's tables, the same in the terminal, in Markdown and on the page."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from runner.report import words
-from runner.results.result import ArmResult, CellResult, Comparison, Result
+from runner.results.metrics import Metrics
+from runner.results.result import CellResult, Comparison, Result
 
 if TYPE_CHECKING:
     from runner.report.history import Suite
@@ -58,9 +59,9 @@ def comparisons(found: Sequence[Comparison]) -> Table:
 def costs(result: Result) -> Table:
     found = list(result.arms.values())
     rows = [
-        ["calls a cell", *(words.number(arm.calls) for arm in found)],
-        ["working time a cell", *("-" if arm.seconds is None else f"{arm.seconds:.1f} s" for arm in found)],
-        ["cost a cell", *(words.money(arm.cost) for arm in found)],
+        ["calls per cell", *(words.number(arm.calls) for arm in found)],
+        ["time per cell", *("-" if arm.seconds is None else f"{arm.seconds:.1f} s" for arm in found)],
+        ["cost per cell", *(words.money(arm.cost) for arm in found)],
         ["cost in all", *map(words.total_cost, found)],
     ]
     if any(arm.usage for arm in found):
@@ -122,6 +123,7 @@ def cells(found: Sequence[CellResult]) -> Table:
 def runs(suite: "Suite") -> Table:
     entries, base = suite.entries, suite.baseline
     decisions = [entry.corrected_decision or entry.decision for entry in entries]
+    sets = [entry.after.taskset for entry in entries]
     remarks = [
         [
             f"baseline: {base.arm}" if base and base.number == entry.number else "",
@@ -139,7 +141,7 @@ def runs(suite: "Suite") -> Table:
         ],
         "decision": [(found.outcome or "none") if found else "" for found in decisions],
         "cost": [entry.cost for entry in entries],
-        "set": [entry.after.taskset for entry in entries],
+        "set": sets if len(set(sets)) > 1 else [],
         "date": [entry.created[:10] for entry in entries],
         "run": [entry.folder.name for entry in entries],
         "note": [", ".join(filter(None, own)) for own in remarks],
@@ -151,18 +153,11 @@ def _labels(result: Result) -> list[str]:
     return [words.label(name, arm) for name, arm in result.arms.items()]
 
 
-def _rows(
-    result: Result, names: Iterable[str], value: Callable[[str, ArmResult], object]
-) -> list[list[object]]:
-    return [[name, *(value(name, arm) for arm in result.arms.values())] for name in names]
-
-
 def _families(result: Result) -> Table:
-    rows = _rows(
-        result,
-        result.arms[result.subject].families,
-        lambda name, arm: f"{words.count(arm.families[name])} {words.limits(arm.families[name])}",
-    )
+    rows = []
+    for family in result.arms[result.subject].families:
+        rates = (arm.families[family] for arm in result.arms.values())
+        rows.append([family, *(f"{words.count(rate)} {words.limits(rate)}" for rate in rates)])
     return Table(
         "By family", ["family", *_labels(result)], rows, "Cells solved, and the 95% interval in percent."
     )
@@ -179,10 +174,9 @@ def _repeats(result: Result) -> Table:
             *(words.span(*arm.same_tasks_again or (None, None)) for arm in found),
         ],
     ]
-    note = "pass@k: one of k repeats or more solves a task. pass^k: all of them do. " * bool(ks) + (
-        "The 95% interval for these same tasks counts cells as independent, and says nothing of other tasks."
-    )
-    return Table("Repeats", ["repeats", *_labels(result)], rows, note)
+    note = "pass@k: one of k repeats or more solves a task. pass^k: all of them do. "
+    note += "The last row is a 95% interval over cells, which says nothing of other tasks."
+    return Table("Repeats", ["repeats", *_labels(result)], rows if ks else [], note)
 
 
 def _cards(result: Result) -> Table:
@@ -198,8 +192,13 @@ def _cards(result: Result) -> Table:
 
 
 def _process(result: Result) -> Table:
-    keys = {key.replace("_", " "): key for key in result.arms[result.subject].metrics}
-    rows = _rows(result, keys, lambda name, arm: words.metric(keys[name], arm.metrics[keys[name]]))
+    """A count is a mean over cells, and a yes or no is a share of them."""
+    rows = []
+    for key, field in Metrics.model_fields.items():
+        unit, form = (" per cell", ".2f") if field.annotation is int else ("", ".0%")
+        means = [arm.metrics[key] for arm in result.arms.values()]
+        if any(mean is not None for mean in means):
+            rows.append([key.replace("_", " ") + unit, *("-" if m is None else f"{m:{form}}" for m in means)])
     note = (
         "Read from the transcripts by fixed rules, over the cells where each is known. None changes a score."
     )
@@ -209,6 +208,5 @@ def _process(result: Result) -> Table:
 def _failures(result: Result) -> Table:
     found = list(result.arms.values())
     tags = [tag for tag in words.TAGS if any(tag in arm.tags for arm in found)]
-    rows = [[tag, *(arm.tags.get(tag, 0) for arm in found)] for tag in tags]
-    note = " ".join(["One tag for each failed cell.", *(f"{tag}: {words.TAGS[tag]}." for tag in tags)])
-    return Table("Failures", ["failure", *_labels(result)], rows, note)
+    rows = [[f"{tag} ({words.TAGS[tag]})", *(arm.tags.get(tag, 0) for arm in found)] for tag in tags]
+    return Table("Failures", ["failure", *_labels(result)], rows, "Each failed cell has one tag.")

@@ -94,11 +94,9 @@ def _findings(result: Result, details: bool) -> Iterator[str]:
         yield from words.amendments(result)
         yield from map(words.note, result.notes)
     yield from words.voids(result)
-    for name, arm in result.arms.items():
-        if arm.waited >= 0.5:
-            yield (
-                f"{name} waited {arm.waited:.1f} s for its provider, which did not count against its budget."
-            )
+    if held := {cell.arm for cell in result.cells if cell.waited >= words.LONG_WAIT}:
+        waits = (f"{name} waited {arm.waited:.1f} s" for name, arm in result.arms.items() if name in held)
+        yield f"The provider's delays did not count against the budget: {', '.join(waits)}."
     yield from (f"warning: {warning}" for warning in result.warnings)
 
 

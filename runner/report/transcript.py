@@ -10,7 +10,7 @@ from harness.events import Attempt, Call, Change, Message, ToolCall
 from harness.records import suggest
 from harness.tree import Tree
 from runner.records import Cell
-from runner.report.diffs import display_diff
+from runner.report.diffs import display_diff, edit_diff
 from runner.results.result import CellResult
 from runner.results.summarize import cell_result
 from runner.store import RunFolder
@@ -125,11 +125,7 @@ def _call(number: int, call: Call) -> Step:
     if not call.ok:
         step.text = _json(call.arguments)
     elif action == "edit":
-        sides = (("-", given["old"]), ("+", given["new"]))
-        step.kind = "edit"
-        step.text = "\n".join(
-            sign + line for sign, text in sides for line in text.removesuffix("\n").split("\n")
-        )
+        step.kind, step.text = "edit", edit_diff(given["old"], given["new"])
     elif action == "write":
         step.text = given["content"]
     elif "\n" in subject or len(subject) > 200:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from harness.events import Stop
 from harness.tool import Budget
 from runner.records import Changed, Correction, Note
-from runner.results.metrics import Metrics, Tag
+from runner.results.metrics import Tag
 from runner.results.result import ArmResult, CellResult, Comparison, Rate, Result
 from runner.stats.decision import Decision
 from runner.stats.intervals import ALPHA
@@ -17,6 +18,8 @@ from sealer.verdict import Flag, Reason
 if TYPE_CHECKING:
     from runner.report.history import Entry, Score, Suite
 
+LONG_WAIT = 0.5
+"""Seconds that a cell must have waited for its provider, for that to be worth a mention."""
 SUITES = "Scores of different suites do not compare."
 MARKS = {
     "control": "Controls replay a known fix, or nothing. They test the harness, and are no model's result.",
@@ -79,7 +82,7 @@ def percent(share: float | None) -> str:
 
 
 def points(difference: float | None) -> str:
-    return "-" if difference is None else f"{difference * 100:+.1f}"
+    return "-" if difference is None else f"{difference * 100:+.1f}" if difference else "0.0"
 
 
 def number(value: float | None) -> str:
@@ -89,7 +92,7 @@ def number(value: float | None) -> str:
 def money(amount: float | None) -> str:
     if amount is None:
         return "unknown"
-    return f"{amount:.2f}" if amount >= 1 else f"{amount:.6f}".rstrip("0").rstrip(".")
+    return f"{amount:.2f}" if amount >= 1 else f"{Decimal(f'{amount:.4g}'):f}"
 
 
 def total_cost(*arms: ArmResult) -> str:
@@ -98,12 +101,6 @@ def total_cost(*arms: ArmResult) -> str:
     if any(arm.cost is None for arm in arms):
         return f"at least {money(spent)}" if spent else "unknown"
     return money(spent)
-
-
-def metric(name: str, mean: float | None) -> str:
-    """A count is shown for each cell, and a yes or no as a share of cells."""
-    counted = Metrics.model_fields[name].annotation is int
-    return "-" if mean is None else f"{mean:.2f} a cell" if counted else f"{mean:.0%}"
 
 
 def p_value(p: float | None) -> str:
@@ -170,9 +167,10 @@ def wear(result: Result) -> str:
     uses = result.provenance.uses.values()
     if not (used := sum(use.runs > 0 for use in uses)):
         return "The tasks had never been used before in this vault."
+    runs, gradings = max(use.runs for use in uses), sum(use.gradings for use in uses)
     return (
-        f"{used} of {len(uses)} tasks had been used before in this vault, in up to "
-        f"{max(use.runs for use in uses)} runs ({sum(use.gradings for use in uses)} gradings in all)."
+        f"{used} of {several(len(uses), 'task')} had been used before in this vault, "
+        f"in {'up to ' * (runs > 1)}{several(runs, 'run')} ({several(gradings, 'grading')} in all)."
     )
 
 
@@ -235,7 +233,7 @@ def effort(cell: CellResult) -> list[str]:
         STOPS[cell.stop] if cell.status != "void" else "",
         several(cell.calls, "call"),
         f"{cell.seconds:.1f} s",
-        f"waited {cell.waited:.1f} s" if cell.waited >= 0.5 else "",
+        f"waited {cell.waited:.1f} s" if cell.waited >= LONG_WAIT else "",
         several(cell.usage.input + cell.usage.output, "token") if cell.usage else "",
         f"cost {money(cell.cost)}" if cell.cost else "",
         f"cards fired: {', '.join(cell.cards)}" if cell.cards else "",

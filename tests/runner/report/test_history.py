@@ -1,5 +1,6 @@
 """The history of a folder of runs, with its notes and baselines."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from harness.errors import InputError
 from runner.report import words
 from runner.report.history import add_note, history
 from runner.report.page import write_history
+from runner.results.cache import remembered
 from runner.store import RunFolder
 from tests.runner.report.story import environment
 from tests.support import FIXED, toy, write_set
@@ -110,6 +112,17 @@ def test_the_cache_hides_no_note_correction_or_damage(runs):
     assert "z-other is left out" in found.problems[0] and "checksum" in found.problems[0]
 
 
+def test_a_result_is_computed_once_and_an_export_beside_it_changes_nothing(runs, monkeypatch, tmp_path):
+    monkeypatch.setenv("FIXSEAL_HOME", str(tmp_path / "home"))
+    folder = RunFolder.open(runs / "y-first")
+    computed = remembered(folder)
+    [kept] = (tmp_path / "home/cache/results").iterdir()
+    written = kept.stat().st_ino
+    (folder.path / "cells.csv").write_text("run,arm\n")
+    assert remembered(folder) == computed == runner.read(folder.path)
+    assert kept.stat().st_ino == written
+
+
 def test_the_page_draws_the_baseline_and_hollows_what_does_not_compare(runs):
     add_note(RunFolder.open(runs / "y-first"), "<b>Bold</b> claims.", baseline=True)
     runner.regrade(runs / "w-fresh", drop=["down"], reason="it cannot run", quiet=True)
@@ -118,6 +131,8 @@ def test_the_page_draws_the_baseline_and_hollows_what_does_not_compare(runs):
     main, other = (part.partition("</svg>")[0] for part in page.split('<svg class="chart"')[1:])
     assert [main.count(f'class="{mark}"') for mark in ("dot", "hollow", "band", "baseline")] == [2, 2, 1, 1]
     assert [other.count(f'class="{mark}"') for mark in ("dot", "hollow", "band", "baseline")] == [1, 0, 0, 0]
+    assert re.findall(r'class="arm"[^>]*>([^<]*)', other) == ["seat"]
+    assert 'href="#run-2"' in page and 'id="run-2"' in page
     assert f"Corrected {found.suites[0].entries[2].corrections[0].time[:10]}" in page
     assert "do not compare" in page and 'href="./y-first/report.html"' in page
     for text in (page, (runs / "y-first/report.html").read_text()):

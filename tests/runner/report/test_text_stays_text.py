@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from harness import patches
 from harness.console import plain
 from harness.tree import File, Tree
-from runner.report.diffs import MAX_CHARACTERS, display_diff
+from runner.report.diffs import MAX_CHARACTERS, display_diff, edit_diff
 from runner.report.exports import spreadsheet_text
 from runner.report.markdown import escape
 
@@ -73,6 +73,12 @@ def test_a_diff_numbers_its_lines_from_the_top_of_the_file():
         " 4999",
         "-5000",
     ]
+
+
+def test_an_edit_shows_only_the_lines_that_it_changes():
+    assert edit_diff("a\nb\nc", "a\nB\nc") == " a\n-b\n+B\n c\n"
+    middle = "".join(f"{number}\n" for number in range(7))
+    assert edit_diff(f"@@\n{middle}y", f"x\n{middle}z") == "-@@\n+x\n 0\n 1\n 2\n@@\n 4\n 5\n 6\n-y\n+z\n"
 
 
 def test_a_diff_names_what_it_cannot_show():

@@ -101,6 +101,13 @@ def test_an_unknown_cost_is_never_shown_as_zero(result):
     assert words.total_cost(priced, unpriced) == "at least 0.0036"
 
 
+@pytest.mark.parametrize(
+    ("amount", "said"), [(0, "0"), (0.1234567, "0.1235"), (2e-7, "0.0000002"), (12345.678, "12345.68")]
+)
+def test_a_cost_is_short_and_a_small_one_is_not_rounded_to_nothing(amount, said):
+    assert words.money(amount) == said
+
+
 def test_every_tag_reason_flag_and_stop_has_its_words():
     for worded, kind in (
         (words.TAGS, Tag),
