@@ -101,10 +101,9 @@ class Trial:
             # What the reference fix does not pass in such a run would count against every tree.
             run = self._run(source.fixed(), quick=False)
             self._wanted = [id for id, test in run.tests.items() if test.passed]
-            unfit = [*run.errors, *(id for id, test in run.tests.items() if test.failed)]
             # Many mutants loop for ever. Ten times what the reference needs is enough to tell.
             timeout = min(source.settings.timeout, 0.5 + 10 * run.time_used)
-            hurried = {"timeout": timeout, "ignore": (*source.settings.ignore, *unfit)}
+            hurried = {"timeout": timeout, "ignore": (*source.settings.ignore, *run.failed)}
             self._source = source.model_copy(update={"settings": source.settings.model_copy(update=hurried)})
 
     def __call__(self, tree: Tree) -> Literal["passes", "fails", "never ends"]:

@@ -122,7 +122,7 @@ def _settle(spec: SandboxSpec, source: Source) -> tuple[Source, Rubric]:
     usual = TaskSettings.model_fields["timeout"].default
     needed = 5 * max(after.time_used, calibration.seconds)
     source = revised(source, {"timeout": max(math.ceil(needed / usual), 1) * usual})
-    failing = [*after.errors, *(id for id, test in after.tests.items() if test.failed)]
+    failing = after.failed
     files = rubric.files if failing else tuple(path for path in rubric.files if path in source.hidden)
     files += tuple(path for path in after.errors if path in source.repo and path not in files)
     before = run_tests(spec, source, source.repo.changed(source.hidden), files, rubric.config)
@@ -146,15 +146,11 @@ def _dependants(spec: SandboxSpec, source: Source, rubric: Rubric) -> Changes:
     if not files:
         return {}
     old, new = (
-        {
-            id: test.path
-            for id, test in run_tests(spec, source, tree, files, rubric.config).tests.items()
-            if test.failed
-        }
+        run_tests(spec, source, tree, files, rubric.config).failed
         for tree in (source.repo, source.repo.changed(source.hidden))
     )
     mark = b"\n# These tests take their cases from another hidden file.\n"
-    paths = {path for id, path in new.items() if id in rubric.required and id not in old}
+    paths = {id.partition("::")[0] for id in new if id in rubric.required and id not in old}
     return {path: File(source.repo[path].data + mark) for path in paths if path in source.repo}
 
 

@@ -101,7 +101,7 @@ def _task(spec: SandboxSpec, id: str, row: _Row) -> Source:
         fixes={REFERENCE: {_MODULE: fixed}},
     )
     run = run_tests(spec, source, source.fixed().changed(source.hidden))
-    if _VISIBLE in run.errors or any(test.failed for test in run.tests.values() if test.path == _VISIBLE):
+    if any(id.startswith(_VISIBLE) for id in run.failed):
         source = revised(source, repo=source.repo.changed({_VISIBLE: None}))  # wrong examples would mislead
     return finish(spec, source, Rubric.of(source, run))
 
