@@ -84,7 +84,7 @@ class Box:
             environment,
             file_actions=[(os.POSIX_SPAWN_DUP2, output, 1), (os.POSIX_SPAWN_DUP2, output, 2)],
             setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
-            setsid=True,
+            setpgroup=0,  # not setsid, which conda's builds of Python lack
         )
 
     def _call(self, job: Job, argument: object, environment: dict[str, str]) -> dict[str, Any]:

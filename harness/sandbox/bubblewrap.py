@@ -25,9 +25,13 @@ def problem() -> str | None:
         return "bubblewrap is not installed: run `sudo apt-get install bubblewrap`, or the like."
     # A box is a user namespace inside the parent's, made by an ordinary user. So is this.
     layer = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--bind", "/proc", "/proc"]
+    layer += ["--perms", "0755", "--tmpfs", "/tmp"]  # which versions before 0.5 refuse
     as_user = {"user": NOBODY, "group": NOBODY} if os.getuid() == 0 else {}
     command = [*layer, "unshare", "--user", "--mount", "--net", "true"]
-    done = subprocess.run(command, capture_output=True, text=True, cwd="/", **as_user)  # type: ignore[call-overload]
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, cwd="/", **as_user)  # type: ignore[call-overload]
+    except PermissionError:
+        return f"Only root can run {shutil.which('bwrap')}. Install bubblewrap for all users."
     if done.returncode:
         return (
             f"bubblewrap cannot make user namespaces here ({done.stderr.strip()}). On Ubuntu 24.04 and "

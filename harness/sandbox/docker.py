@@ -12,6 +12,7 @@ import time
 from typing import Any
 
 import docker
+from docker.credentials.errors import StoreError
 from docker.errors import DockerException
 
 from harness.errors import SandboxError
@@ -23,7 +24,7 @@ from harness.sandbox.base import SandboxSpec
 from harness.sandbox.box import Box
 
 LABEL = "fixseal"
-_FAILURES = (DockerException, OSError)
+_FAILURES = (DockerException, StoreError, OSError)
 
 
 @functools.cache
@@ -93,6 +94,10 @@ class Docker:
             host_config=settings,
             use_config_proxy=False,  # the user's proxy settings may hold a password
         )
+        for warning in created.get("Warnings") or ():
+            if "discarded" in warning:  # as on a rootless engine that was given no cgroup
+                _remove(created["Id"])
+                raise SandboxError(f"Docker cannot limit a box: {warning}", fatal=True)
         return str(created["Id"])
 
 
@@ -155,6 +160,12 @@ def _remove_unstarted() -> None:
             _remove(container["Id"])
 
 
+def _roots(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    """A rootless engine cannot unpack a file whose owner has a high number."""
+    member.uid = member.gid = 0
+    return member
+
+
 def _image(spec: SandboxSpec) -> str:
     base = spec.runtime.image or os.environ.get("FIXSEAL_BASE_IMAGE") or f"python:{runtime.PYTHON}-slim"
     parts = {
@@ -170,7 +181,7 @@ def _image(spec: SandboxSpec) -> str:
         context = io.BytesIO()
         with tarfile.open(fileobj=context, mode="w") as archive:
             for name, path in parts.items():
-                archive.add(path, name)
+                archive.add(path, name, filter=_roots)
         context.seek(0)
         steps = _engine().build(
             fileobj=context,
