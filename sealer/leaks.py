@@ -1,8 +1,9 @@
-"""Find a hidden test or a right fix that the agent could read in the repo or the issue."""
+"""Find a hidden test or a right fix that the agent could read in the repo, the issue or a package."""
 
 import difflib
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from harness.tree import File
 from sealer.source import REFERENCE, Source
@@ -13,9 +14,23 @@ _IMPORT = re.compile(r"(from[\w.]+)?import[\w.,]+$")
 """An issue's example has imports of its own."""
 
 
-def leaks(source: Source, test_files: Iterable[str]) -> Iterator[str]:
+def installed(source: Source, site: Path) -> dict[str, File]:
+    """Other releases, among the sandbox's packages, of the modules that the reference fix changes."""
+    roots = ("", *(f"{folder}/" for folder in source.task.pythonpath))
+    twins = {
+        name: File((site / name).read_bytes())
+        for path in source.fixes.get(REFERENCE, ())
+        for name in {path.removeprefix(root) for root in roots}
+        if name.endswith(".py") and (site / name).is_file()
+    }
+    return {name: file for name, file in twins.items() if file not in source.repo.values()}
+
+
+def leaks(source: Source, test_files: Iterable[str], packages: dict[str, File]) -> Iterator[str]:
     public = {f"repo/{path}": _lines(file.data) for path, file in source.repo.items()}
-    public["issue.md"] = _lines(source.issue.encode())
+    told = {f"the installed {name}": _lines(file.data) for name, file in packages.items()}
+    told["issue.md"] = _lines(source.issue.encode())
+    public |= told
     for path in filter(source.hidden.__contains__, test_files):
         for place in _holders(public, source.hidden[path]):
             yield f"{place} holds a copy of the hidden test file {path}"
@@ -33,9 +48,8 @@ def leaks(source: Source, test_files: Iterable[str]) -> Iterator[str]:
         # An issue may quote the broken code, and so a line that the fix only moves.
         before = "".join(public.get(f"repo/{path}", "") for path in written)
         new = "".join(line for line in added if f"\n{line}\n" not in before and not _IMPORT.match(line))
-        quoted = all(f"\n{line}\n" in public["issue.md"] for line in added)
-        if name == REFERENCE and quoted and len(new) >= _SHORTEST_STATEMENT:
-            places.add("issue.md")
+        if name == REFERENCE and len(new) >= _SHORTEST_STATEMENT:
+            places |= {p for p, text in told.items() if all(f"\n{line}\n" in text for line in added)}
         for place in sorted(places):
             yield f"{place} holds a copy of the fix `{name}`"
 

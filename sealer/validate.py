@@ -1,7 +1,7 @@
 """Prove that a task is sound: its bug is real, its right fixes pass and its wrong fixes fail."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, get_args
@@ -11,12 +11,13 @@ from pydantic import Field, computed_field
 from harness.records import Record
 from harness.sandbox import Runtime, SandboxSpec, choose
 from harness.sandbox.box import CORES
+from harness.sandbox.runtime import SITE, environment
 from harness.tree import Tree
 from sealer.grading.calibrate import Calibration, calibrate
 from sealer.grading.grade import grade
 from sealer.grading.rubric import Rubric
 from sealer.grading.testrun import grading_sandbox, run_tests
-from sealer.leaks import leaks
+from sealer.leaks import installed, leaks
 from sealer.mutants import MutantReport, measure
 from sealer.source import REFERENCE, SetSettings, Source, TaskSet
 from sealer.verdict import Grading
@@ -88,6 +89,18 @@ def validate(spec: SandboxSpec, source: Source, mutants: bool = False) -> TaskRe
     return report
 
 
+def grouped_warnings(reports: Iterable[TaskReport]) -> tuple[str, ...]:
+    """Each warning once, after the tasks that have it."""
+    tasks: dict[str, list[str]] = {}
+    for report in reports:
+        for warning in report.warnings:
+            tasks.setdefault(warning, []).append(report.id)
+    return tuple(
+        ", ".join(ids[:6]) + f" and {len(ids) - 6} more" * (len(ids) > 6) + f": {warning}"
+        for warning, ids in tasks.items()
+    )
+
+
 def fails_visible(spec: SandboxSpec, source: Source, rubric: Rubric, tree: Tree) -> list[str]:
     """The tests that the agent can see, that the reference fix passes, and that `tree` does not."""
     files = tuple(path for path in rubric.files if path in source.repo)
@@ -129,7 +142,11 @@ class _Validation:
                 self._check("broken fails", self._broken(rubric))
                 self._check("wrong fixes fail", self._wrong(rubric))
                 self._check("stable", self._unstable(rubric))
-        self._check("no leak", list(leaks(self.source, rubric.files if rubric else ())))
+        packages = installed(self.source, environment(self.spec.runtime.requirements) / SITE)
+        self._check("no leak", list(leaks(self.source, rubric.files if rubric else (), packages)))
+        self.warnings += [
+            f"the agent can read an installed {name}, which may hold the fix" for name in packages
+        ]
         found = {"problems": tuple(self.problems), "warnings": tuple(self.warnings)}
         return TaskReport(id=self.source.id, checks=self.checks, rubric=rubric, **found)
 

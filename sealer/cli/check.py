@@ -44,6 +44,8 @@ def validate(
 
 
 def describe(report: "SetReport") -> str:
+    from sealer.validate import grouped_warnings
+
     marks = {True: "ok", False: "FAIL", None: "-"}
     rows = [[task.id, *(marks[held] for held in task.checks.values())] for task in report.tasks]
     headings = ["task", *report.tasks[0].checks]
@@ -57,7 +59,7 @@ def describe(report: "SetReport") -> str:
         for diff in task.mutants.survivors if task.mutants else ():
             lines += [f"{task.id}: the hidden tests do not catch this mutant:", diff[diff.index("--- ") :]]
         lines += [f"{task.id}: {problem}" for problem in task.problems]
-        lines += [f"{task.id}: warning: {warning}" for warning in task.warnings]
+    lines += [f"warning: {warning}" for warning in grouped_warnings(report.tasks)]
     if total := sum(found.total for found in measured):
         caught = sum(found.caught for found in measured)
         lines.append(f"The hidden tests catch {caught} of {total} mutants ({caught / total:.1%}).")

@@ -66,7 +66,7 @@ def _task(spec: SandboxSpec, history: History, chat: Chat | None, id: str, sha: 
     source, message = _split(history, id, sha)
     source, rubric = _settle(spec, source)
     drafts = (revised(source, issue=text) for text in (message, message.partition("\n")[0]) if text)
-    source = next((draft for draft in drafts if not any(leaks(draft, rubric.files))), source)
+    source = next((draft for draft in drafts if not any(leaks(draft, rubric.files, {}))), source)
     source = finish(spec, source, rubric)
     return _with_issue(chat, source, rubric, message) if chat else source
 
@@ -180,6 +180,6 @@ def _with_issue(chat: Chat, source: Source, rubric: Rubric, message: str) -> Sou
     written = revised(source, {"author": chat.spec.name}, issue=issue)
     if reply.end != "done" or not issue:
         raise ProviderError(f"{chat.spec.name} wrote no whole issue")
-    if leak := next(leaks(written, rubric.files), None):
+    if leak := next(leaks(written, rubric.files, {}), None):
         raise ProviderError(f"{chat.spec.name} gave the answer away: {leak}")
     return written

@@ -9,7 +9,7 @@ from harness.files import write_atomic
 from harness.records import Record
 from harness.sandbox import Runtime
 from sealer.source import TaskSet, fingerprint, load_set
-from sealer.validate import TaskReport, sandbox_for, validate_set
+from sealer.validate import TaskReport, grouped_warnings, sandbox_for, validate_set
 from sealer.vault.ledger import Entry
 from sealer.vault.protocol import Line, Request, SetInfo, TaskInfo
 from sealer.vault.store import SealedTask, Store, info
@@ -63,7 +63,6 @@ def seal(
 
     sources = sorted(taskset.sources, key=lambda source: source.id)
     digests = {source.id: source.digest for source in sources}
-    warnings = tuple(f"{report.id}: {warning}" for report in reports for warning in report.warnings)
     with store.ledger.current():
         earlier = [entry for entry in store.ledger.entries["seal"] if entry["set"]["name"] == settings.name]
         if earlier and (earlier[-1]["set"]["digest"], earlier[-1]["set"]["runtime"]) == (
@@ -91,7 +90,7 @@ def seal(
             digests=digests,
             records={id: known[digest] for id, digest in digests.items()},
         )
-    return Sealed(set=info(entry), new=True, warnings=warnings)
+    return Sealed(set=info(entry), new=True, warnings=grouped_warnings(reports))
 
 
 def adopt(store: Store, folder: Path, sandbox: str | None, advance: Advance | None = None) -> SetInfo:

@@ -9,7 +9,7 @@ from harness import patches
 from harness.errors import CheckError
 from sealer.source import SetSettings, load_set, load_task
 from sealer.submission import grade_submission
-from sealer.validate import sandbox_for, validate, validate_set
+from sealer.validate import TaskReport, grouped_warnings, sandbox_for, validate, validate_set
 from tests.support import BROKEN, FIXED, HIDDEN, VISIBLE, edited, toy, write_set
 
 HIDDEN_FILE = "tests/test_hidden.py"
@@ -250,3 +250,25 @@ def test_no_verdict_is_given_on_a_task_whose_hidden_tests_run_only_in_part(defau
     folder = write_set(tmp_path / "set", toy(hidden={"tests/test_more.py": code}))
     with pytest.raises(CheckError, match="not a valid task"):
         grade_submission(str(folder), "add", folder / "add/fixes/reference.patch", sandbox=default_kind)
+
+
+@pytest.mark.parametrize("has_the_fix", [True, False])
+def test_an_installed_release_of_the_library_under_repair_is_a_leak(spec, has_the_fix):
+    path = "src/iniconfig/exceptions.py"
+    line = 'return f"{self.path}:{self.lineno + 1}: {self.msg}"' if has_the_fix else "return 'mended here'"
+    source = toy(
+        repo={"src/iniconfig/__init__.py": "", path: "def text(self):\n    pass\n"},
+        fixes={"reference": {"calc.py": FIXED, path: f"def text(self):\n    {line}\n"}},
+    )
+    alone = source.model_copy(update={"fixes": {"reference": {path: source.fixes["reference"][path]}}})
+    report = validate(spec, alone if has_the_fix else source)
+    leak = "the installed iniconfig/exceptions.py holds a copy of the fix `reference`"
+    assert (leak in report.problems, report.valid) == (has_the_fix, not has_the_fix)
+    assert (
+        "the agent can read an installed iniconfig/exceptions.py, which may hold the fix" in report.warnings
+    )
+
+
+def test_a_warning_of_many_tasks_is_given_once():
+    reports = [TaskReport(id=f"t{n}", checks={}, problems=(), warnings=("a draft",)) for n in range(8)]
+    assert grouped_warnings(reports) == ("t0, t1, t2, t3, t4, t5 and 2 more: a draft",)
