@@ -1,5 +1,7 @@
 """What both commands share: errors without tracebacks, JSON, and outside text that stays text."""
 
+import atexit
+import gc
 import json
 import os
 import re
@@ -58,6 +60,10 @@ def new_app(help: str) -> typer.Typer:
 
 
 def run_app(app: typer.Typer) -> None:
+    # Importing statsmodels makes many objects, no garbage, and a thread for each core that nothing uses.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except FixsealError as error:

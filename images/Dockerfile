@@ -14,3 +14,6 @@ sys.exit(found != '${PYTHON}' and 'its python3 is ' + found + ', and ${PYTHON} i
 COPY runtime /runtime
 RUN rm /runtime/bin/python && python3 -m venv --without-pip /runtime && mkdir -p /repo
 COPY guest /guest
+
+# A box has no network for Docker to set up, and so gets an empty /etc/hosts. This copy is mounted over /etc.
+RUN cp -a /etc /guest/whole-etc && cp /guest/etc/hosts /guest/whole-etc/ && rm -f /guest/whole-etc/resolv.conf

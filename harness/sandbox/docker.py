@@ -16,7 +16,7 @@ from docker.credentials.errors import StoreError
 from docker.errors import DockerException
 
 from harness.errors import SandboxError
-from harness.files import INSTALLED, home, locked
+from harness.files import INSTALLED, locked
 from harness.guest.wire import GUEST, NOBODY, REPO
 from harness.records import digest
 from harness.sandbox import runtime
@@ -48,7 +48,11 @@ class Docker:
         self._spec = spec
         self._open: set[_Container] = set()
         try:
-            self.image = _image(spec)
+            with locked(runtime.guest(None).with_name(".image-lock")):
+                self.image = _image(spec)
+                self._etc = self.image.replace(":", "-")
+                if not _engine().volumes({"name": self._etc})["Volumes"]:
+                    _remove(self._create())  # the first container fills the volume, and none may race it
             _remove_unstarted()
         except _FAILURES as error:
             raise SandboxError(problem() or f"Docker: {error}") from None
@@ -72,6 +76,7 @@ class Docker:
         settings = _engine().create_host_config(
             network_mode="none",
             read_only=True,
+            binds=[f"{self._etc}:{GUEST}/whole-etc:ro", f"{self._etc}:/etc:ro,nocopy"],
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
             tmpfs=dict.fromkeys((REPO, "/tmp", "/dev/shm"), disk),
@@ -88,6 +93,7 @@ class Docker:
             working_dir=GUEST,
             user=f"{NOBODY}:{NOBODY}",
             hostname="localhost",
+            network_disabled=True,  # even setting up the network `none` is two fifths of a container's cost
             # Stdin closes when we detach or die; the guest then exits, and the container removes itself.
             stdin_open=True,
             labels={LABEL: ""},
@@ -174,30 +180,29 @@ def _image(spec: SandboxSpec) -> str:
         "guest": runtime.guest(spec.program),
     }
     tag = f"fixseal:{digest([base, parts['Dockerfile'].read_text(), [p.name for p in parts.values()]])[:20]}"
-    with locked(home() / "cache/.image-lock"):
-        if _engine().images(tag, quiet=True):
-            return tag
-        print(f"Building the sandbox image from {base} (once).", file=sys.stderr)
-        context = io.BytesIO()
-        with tarfile.open(fileobj=context, mode="w") as archive:
-            for name, path in parts.items():
-                archive.add(path, name, filter=_roots)
-        context.seek(0)
-        steps = _engine().build(
-            fileobj=context,
-            custom_context=True,
-            tag=tag,
-            buildargs={"BASE": base, "PYTHON": runtime.PYTHON},
-            network_mode="none",
-            use_config_proxy=False,
-            forcerm=True,
-            decode=True,
-        )
-        said = ""
-        for step in steps:
-            if "error" in step:
-                cause = said if "non-zero code" in step["error"] else step["error"]
-                raise SandboxError(f"Cannot build the sandbox image from {base}: {cause}")
-            if step.get("stream", "").startswith("\x1b[91m"):  # how the builder marks a step's stderr
-                said = step["stream"][5:].removesuffix("\x1b[0m").strip()
+    if _engine().images(tag, quiet=True):
+        return tag
+    print(f"Building the sandbox image from {base} (once).", file=sys.stderr)
+    context = io.BytesIO()
+    with tarfile.open(fileobj=context, mode="w") as archive:
+        for name, path in parts.items():
+            archive.add(path, name, filter=_roots)
+    context.seek(0)
+    steps = _engine().build(
+        fileobj=context,
+        custom_context=True,
+        tag=tag,
+        buildargs={"BASE": base, "PYTHON": runtime.PYTHON},
+        network_mode="none",
+        use_config_proxy=False,
+        forcerm=True,
+        decode=True,
+    )
+    said = ""
+    for step in steps:
+        if "error" in step:
+            cause = said if "non-zero code" in step["error"] else step["error"]
+            raise SandboxError(f"Cannot build the sandbox image from {base}: {cause}")
+        if step.get("stream", "").startswith("\x1b[91m"):  # how the builder marks a step's stderr
+            said = step["stream"][5:].removesuffix("\x1b[0m").strip()
     return tag

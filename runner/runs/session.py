@@ -17,8 +17,8 @@ from runner.plan.config import Options
 from runner.plan.experiment import Plan
 from runner.records import Cell, Summary
 from runner.report.page import write_page
+from runner.results.cache import remembered
 from runner.results.result import Result
-from runner.results.summarize import summarize
 from runner.runs.executors import Needs, Workers, workers
 from runner.runs.schedule import Schedule
 from runner.stats import intervals
@@ -67,6 +67,7 @@ class Session:
         self.options, self.info, self.vault = options, info, vault
         self.plan = plan.model_copy(update={"arms": {name: arm.pinned() for name, arm in plan.arms.items()}})
         self.spec = SandboxSpec(kind=options.sandbox, runtime=info.runtime, private=tuple(private))
+        self._loading = threading.Thread(target=intervals.load)
 
     def fixes(self, tasks: tuple[str, ...]) -> dict[str, Source]:
         """The controls replay fixes, which only a folder can give."""
@@ -92,6 +93,7 @@ class Session:
             )
         models = [agent.model for agent in agents.values() if agent.kind == "loop"]
         commands = [agent for agent in agents.values() if agent.kind == "command"]
+        self._loading.start()
         needs = Needs(self.spec, (*models, *commands))
         with workers(self.options.cluster, self.options.jobs, needs) as ready:
             yield ready
@@ -105,8 +107,6 @@ class Session:
 
     def work(self, folder: RunFolder, ready: Workers, fixes: dict[str, Source]) -> Result:
         """Finish the cells of a folder that this process holds."""
-        # statsmodels takes a second to import, which the cells' first waits hide.
-        loading = threading.Thread(target=intervals.load)
         try:
             schedule = Schedule(
                 folder,
@@ -123,10 +123,9 @@ class Session:
                             f"{self.vault.place} gave another task `{id}` than the run began with."
                         )
                     folder.add_task(task)
-            loading.start()
             with progress(self.options, "cells") as advance:
                 schedule.run(ready.jobs, advance)
-            loading.join()
+            self._loading.join()
             return close(folder, schedule.halted)
         except KeyboardInterrupt:
             raise Interrupted(folder.path) from None
@@ -139,7 +138,7 @@ class Session:
 
 def close(folder: RunFolder, halted: str | None = None) -> Result:
     """Summarize a folder that this process holds, and write its summary and its report."""
-    result = summarize(folder)
+    result = remembered(folder)
     problems = [f"The run stopped early. {halted}"] if halted and not result.complete else []
     try:
         folder.add_summary(Summary(time=now(), files=folder.files(), figures=figures(result)))

@@ -28,7 +28,7 @@ class Interval(NamedTuple):
 
 
 def load() -> None:
-    """Import statsmodels, which takes a second. A run does this while its cells work."""
+    """Import statsmodels, which takes a second. A run does this while it waits for its cells."""
     import statsmodels.stats.proportion  # noqa: F401
 
 
