@@ -42,17 +42,8 @@ def evaluate(url, cells, *flags, taskset="set", watch=False):
         [BIN / "runner", "eval", "--bare", *model, "--taskset", taskset, "-k", cells, "--out", out, *flags],
         watch,
     )
-    verdicts = [json.loads(path.read_text()) for path in out.glob("cells/*/*/*/verdict-1.json")]
-    assert (
-        len(
-            {
-                found["graded"]["tree"]
-                for found in verdicts
-                if found["graded"]["verdict"]["status"] == "solved"
-            }
-        )
-        == cells
-    )
+    verdicts = [json.loads(path.read_text())["graded"] for path in out.glob("cells/*/*/*/verdict-1.json")]
+    assert len({found["tree"] for found in verdicts if found["verdict"]["status"] == "solved"}) == cells
     return timing
 
 
@@ -86,19 +77,22 @@ def peer(name, peers, cells):
 
 
 def cells(peers):
-    """The standard cell: marginal seconds, and throughput against plain subprocesses"""
+    """The standard cell: marginal seconds, and throughput against plain subprocesses. Medians of three"""
     with ModelServer(cell.script()) as server:
-        base = plain.each(plain.one_cell, [Path("folders").absolute()] * 40)
-        found = {"plain subprocesses, no sandbox": base}
-        found["fixseal, bubblewrap"] = marginal(lambda n: evaluate(server.url, n).seconds, 30, 180)
+        sides = {
+            "plain subprocesses": lambda: plain.each(plain.one_cell, [Path("folders").absolute()] * 30),
+            "fixseal, bubblewrap": lambda: marginal(lambda n: evaluate(server.url, n).seconds, 30, 150),
+        }
         if docker := has_docker():
-            found["fixseal, Docker"] = marginal(
-                lambda n: evaluate(server.url, n, "--sandbox", "docker").seconds, 16, 56
+            sides["fixseal, Docker"] = lambda: marginal(
+                lambda n: evaluate(server.url, n, "--sandbox", "docker").seconds, 16, 48
             )
-    for name in ("inspect", "mini-bubblewrap", *["mini-docker"] * docker) if peers else ():
-        found[name] = marginal(lambda n, name=name: peer(name, peers, n), 8, 40)
-    for name, seconds in found.items():
-        show(name, f"{seconds:.3f} s   {base / seconds:.2f}x")
+        for name in ("inspect", "mini-bubblewrap", *["mini-docker"] * docker) if peers else ():
+            sides[name] = lambda name=name: marginal(lambda n: peer(name, peers, n), 4, 32)
+        rounds = [[side() for side in sides.values()] for _ in range(3)]
+    found = [sorted(times) for times in zip(*rounds, strict=True)]
+    for name, (least, median, most) in zip(sides, found, strict=True):
+        show(name, f"{median:.3f} s ({least:.3f} to {most:.3f})   {found[0][1] / median:.2f}x")
 
 
 def grading(peers):

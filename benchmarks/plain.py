@@ -45,7 +45,7 @@ def one_cell(folders):
 def pytest_on(tree):
     with tempfile.TemporaryDirectory() as scratch:
         tree.write(Path(scratch))
-        return shell(f"ulimit -t 1 -v 2000000; {cell.PYTEST}", scratch)  # a mutant may loop for ever
+        return shell(f"ulimit -t 1; ulimit -v 2000000; {cell.PYTEST}", scratch)  # a mutant may loop for ever
 
 
 def each(function, items, threads=CORES):
