@@ -96,7 +96,7 @@ def cells(peers):
 
 
 def grading(peers):
-    """Grading alone, and validation with mutants, against plain pytest on the same trees"""
+    """Grading alone, against plain pytest on the same trees"""
     task = cell.source()
     trees = [
         edited(task.repo, {"shop/stock.py": cell.STOCK.replace(cell.BUG, cell.unique_fix())})
@@ -131,27 +131,21 @@ def grading(peers):
             remote = through(sshd.address())
         show("vault over loopback SSH", f"{remote:.3f} s   {remote / local - 1:+.0%} on local")
 
-    # Plain pytest runs each tree once. Validation also calibrates, and reruns under other hash seeds.
+
+def validation(peers):
+    """Validation of fix6-v1 with mutants, against plain pytest on the same trees"""
     taskset = load_set(SHIPPED / "fix6-v1")
-    variants = [
-        (source, tree)
-        for source in taskset.sources
-        for tree in (
-            source.repo,
-            *map(source.fixed, source.fixes),
-            *(m.tree for m in mutants.mutants(source)),
-        )
-    ]
     spec = sandbox_for(taskset.settings)
     validate_set(spec, taskset)
     started = time.perf_counter()
     assert validate_set(spec, taskset, mutants=True).valid
     ours = time.perf_counter() - started
-    theirs = len(variants) * plain.each(
-        lambda pair: plain.pytest_on(pair[1].changed(pair[0].hidden)), variants
-    )
-    show(f"fix6-v1 with mutants, {len(variants)} trees: plain pytest", f"{theirs:.1f} s")
-    show("the same by validation, with its reruns", f"{ours:.1f} s   {theirs / ours:.2f}x")
+    show("fixseal", f"{ours:.1f} s")
+    own = [t.changed(s.hidden) for s in taskset.sources for t in (s.repo, *map(s.fixed, s.fixes))]
+    mutated = [m.tree.changed(s.hidden) for s in taskset.sources for m in mutants.mutants(s)]
+    for how, trees in ("each tree once", own + mutated), ("with the two reruns", 3 * own + mutated):
+        theirs = len(trees) * plain.each(plain.pytest_on, trees)
+        show(f"plain pytest, {how} ({len(trees)} runs)", f"{theirs:.1f} s   {theirs / ours:.2f}x")
 
 
 def start(peers):
@@ -171,11 +165,11 @@ def waiting(peers):
     with ModelServer(cell.script(latency=2)) as server:
         alone = evaluate(server.url, 1, watch="all")
         many = evaluate(server.url, 200, "--jobs", 200, watch="all")
+        wall = evaluate(server.url, 200, "--jobs", 200).seconds  # watching the memory costs time
     with ModelServer(cell.script()) as server:
         computing = evaluate(server.url, 200).seconds
-    show("wall time", f"{many.seconds:.1f} s")
-    show("the model alone; the same cells with no latency", f"18.0 s; {computing:.1f} s")
-    show("against the larger of those", f"{many.seconds / max(18, computing):.2f}x")
+    show("wall time, against the model's 18 s", f"{wall:.1f} s   {wall / 18:.2f}x")
+    show("the same cells with no latency", f"{computing:.1f} s")
     show(
         "peak memory for each further cell, sandboxes included",
         f"{(many.all_mb - alone.all_mb) / 199:.1f} MB",
@@ -223,7 +217,7 @@ def install_peers():
     return folder
 
 
-SECTIONS = {section.__name__: section for section in (cells, grading, start, waiting, scale)}
+SECTIONS = {section.__name__: section for section in (cells, grading, validation, start, waiting, scale)}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("sections", nargs="*", metavar="|".join(SECTIONS))
