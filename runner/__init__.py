@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from harness.agents.function import Repo
     from harness.errors import FixsealError, ProviderError
     from harness.events import Usage
+    from runner.results.cache import read
     from runner.results.result import ArmResult, CellResult, Comparison, Result
-    from runner.results.summarize import read
     from runner.runs.evaluate import dry_run, evaluate, next_batch
     from runner.runs.regrade import regrade
     from runner.runs.resume import resume
@@ -27,7 +27,7 @@ _HOMES = {
     "dry_run": "runner.runs.evaluate",
     "evaluate": "runner.runs.evaluate",
     "next_batch": "runner.runs.evaluate",
-    "read": "runner.results.summarize",
+    "read": "runner.results.cache",
     "regrade": "runner.runs.regrade",
     "resume": "runner.runs.resume",
     "verify": "runner.runs.verify",

@@ -39,6 +39,9 @@ def whatif(
         ]
         for name, a in found.arms.items()
     ]
+    limit = found.budget
+    money = f"a cost of {limit.cost:g}" if limit.cost else "any cost"
+    say(f"With {limit.calls} calls, {limit.seconds:g} s and {money} for each cell:\n")
     say(table(["arm", "was solved", "solved", "failed", "undetermined", "rate"], rows) + "\n")
     for cell in found.cells:
         if cell.status != cell.was:
@@ -78,7 +81,7 @@ def calibrate(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rank a run's tasks from easiest to hardest, and mark those that tell arms nothing.
+    """Rank a run's tasks from easiest to hardest. Those that tell arms nothing are marked.
 
     \b
     Example:

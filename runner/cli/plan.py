@@ -37,7 +37,7 @@ def doctor(
     vault: VaultOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check the sandbox, the vault and the model (with one short request), and say how to mend each.
+    """Check the sandbox, the vault and the model. It makes one short request, and says how to mend each.
 
     \b
     Examples:
@@ -78,7 +78,7 @@ def power(
     ] = 0.8,
     as_json: AsJson = False,
 ) -> None:
-    """Say how many tasks a difference needs, or what difference a number of tasks can show.
+    """Say how many tasks a difference needs. With --tasks, say what difference they can show.
 
     \b
     Examples:
@@ -127,7 +127,7 @@ def lock(
     vault: VaultOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Freeze the plan in FILE's .lock, and have the vault's ledger witness it.
+    """Freeze the plan in FILE's .lock. The vault's ledger witnesses it.
 
     \b
     Example:

@@ -93,7 +93,7 @@ def history(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: FOLDER/history.html.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List all the runs in a folder, suite by suite, and write them as a page.
+    """List the runs in a folder, and write them as a page.
 
     \b
     Example:
@@ -121,7 +121,7 @@ def note(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Append a dated lesson to a run, or mark the run as the baseline.
+    """Add a dated lesson to a run, or mark it as the baseline.
 
     \b
     Examples:

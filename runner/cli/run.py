@@ -29,7 +29,7 @@ MaxCostOption = Annotated[
 ]
 OutOption = Annotated[Path | None, option("Where", "Default: a new folder under runs/.", metavar="RUN")]
 JobsOption = Annotated[
-    int | None, option("Where", "Cells in flight. Default: 16.", "--jobs", "-j", metavar="N")
+    int | None, option("Where", "Cells in flight. Default: 16; for Ollama, 1.", "--jobs", "-j", metavar="N")
 ]
 ClusterOption = Annotated[
     str | None, option("Where", "A Dask scheduler for the attempts.", metavar="ADDRESS")
@@ -170,7 +170,7 @@ def regrade(
     vault: VaultOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Grade stored trees again after a correction, or drop a faulty task. The old verdicts stay.
+    """Grade stored trees again, or drop a faulty task. The old verdicts stay.
 
     \b
     Examples:
@@ -197,7 +197,9 @@ def regrade(
 
 
 def verify(run: RunArgument = "latest", vault: VaultOption = None, as_json: AsJson = False) -> None:
-    """Check a run's digests, cells, lock and statistics; and the ledger, if it can be reached.
+    """Check a run's digests, cells, lock and statistics.
+
+    It also checks the run against the ledger, if that can be reached.
 
     \b
     Example:

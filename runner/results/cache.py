@@ -1,14 +1,13 @@
-"""A run's result, kept for as long as no record of the run is touched. `verify` never reads it."""
+"""A run's result, kept until its records or the code are touched. `verify` never reads it."""
 
-import importlib.metadata
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
-from harness.files import home, write_atomic
+from harness.files import INSTALLED, home, write_atomic
 from harness.records import digest
-from runner.results.metrics import RULES_VERSION
 from runner.results.result import Result
 from runner.results.summarize import summarize
 from runner.store import RunFolder
@@ -17,11 +16,17 @@ _READ = ("run.json", "tasks", "cells", "corrections", "notes", "blobs")
 """What a result is computed from. A summary or an export beside them changes nothing."""
 
 
+def read(run: str | Path = "latest") -> Result:
+    """The result of a run: its folder, its name under runs/, or `latest`."""
+    return remembered(RunFolder.open(run))
+
+
 def remembered(folder: RunFolder) -> Result:
     """What `summarize` gives. A hit reads no record, and does not import statsmodels."""
     cached = home() / "cache/results" / digest(str(folder.path.resolve()))
     stamps = sorted(stamp for name in _READ for stamp in _stamps(os.path.join(folder.path, name)))
-    state = digest([importlib.metadata.version("fixseal"), RULES_VERSION, stamps])
+    code = sorted(stamp for file in (INSTALLED / "runner").rglob("*.py") for stamp in _stamps(str(file)))
+    state = digest([code, stamps])
     with suppress(OSError, ValueError):
         known, _, data = cached.read_text(encoding="utf-8").partition("\n")
         if known == state:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 from harness.errors import FixsealError
@@ -15,11 +14,6 @@ from runner.stats.decision import Batch, Decision, decide, reachable
 from runner.stats.intervals import Score
 from runner.store import CellRecords, RunFolder
 from sealer.vault.protocol import TaskInfo
-
-
-def read(run: str | Path = "latest") -> Result:
-    """The result of a run: its folder, its name under runs/, or `latest`."""
-    return summarize(RunFolder.open(run))
 
 
 def summarize(folder: RunFolder) -> Result:

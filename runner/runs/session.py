@@ -95,7 +95,9 @@ class Session:
         commands = [agent for agent in agents.values() if agent.kind == "command"]
         self._loading.start()
         needs = Needs(self.spec, (*models, *commands))
-        with workers(self.options.cluster, self.options.jobs, needs) as ready:
+        # Ollama answers one request at a time, and a wait in its queue would pass for the agent's own time.
+        queues = any(model.name.startswith("ollama/") for model in models) and not self.options.cluster
+        with workers(self.options.cluster, self.options.jobs or (1 if queues else None), needs) as ready:
             yield ready
 
     def reserve(self, ready: Workers) -> int:

@@ -107,7 +107,7 @@ def derive(
     sandbox: SandboxOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make a new set by dropping and adding tasks, or split one into tune and holdout halves.
+    """Make a new set from others. Drop and add tasks, or split a set into tune and holdout halves.
 
     \b
     Examples:

@@ -38,7 +38,7 @@ def git(
     sandbox: SandboxOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make a task of each commit whose tests fail before it and pass after it.
+    """Make a task of each bug-fix commit. Its tests must fail before it and pass after it.
 
     \b
     Example:
@@ -114,7 +114,7 @@ def harbor(
 
 @exporters.command()
 def public(taskset: SetArgument, out: NewOut, vault: VaultOption = None, as_json: AsJson = False) -> None:
-    """Write each task's repo and issue, and a tasks.jsonl, to make patches elsewhere.
+    """Write each task's repo and issue, to make patches elsewhere. tasks.jsonl lists them.
 
     \b
     Example:

@@ -19,7 +19,7 @@ def seal(
     sandbox: SandboxOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Validate a set where it will be graded, and store it as a version that never changes.
+    """Store a set as a version that never changes. It is validated first, where it will be graded.
 
     \b
     Examples:
@@ -75,7 +75,7 @@ def authorize(
     vault: LocalOption = None,
     sandbox: SandboxOption = None,
 ) -> None:
-    """Print the authorized_keys line that lets a runner's key ask for verdicts, and nothing else.
+    """Print the authorized_keys line for a runner's key. It may ask for verdicts, and nothing else.
 
     \b
     Example:

@@ -51,7 +51,7 @@ def author(
     sandbox: SandboxOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Have a model write tasks, and keep those that are valid and new. Run it again to resume.
+    """Have a model write tasks. The valid and new ones are kept. Run it again to resume.
 
     \b
     Examples:

@@ -9,7 +9,7 @@ from harness.models import ModelSpec
 from harness.models.providers import PATHS, PROVIDERS, WireName
 from harness.records import suggest
 
-NO_MCP = "MCP needs an extra: run `pip install 'fixseal[mcp]'`."
+NO_MCP = "MCP needs an extra: run `pip install '.[mcp]'` in a clone."
 
 
 class Preset(NamedTuple):

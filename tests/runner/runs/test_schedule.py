@@ -16,7 +16,8 @@ from harness.sandbox import SandboxSpec
 from harness.tool import Budget
 from runner.store import RunFolder, find_run
 from tests.support import toy, write_set
-from tests.support.lab import WRITE_FIX, Agent, Lab, contents, ids, statuses
+from tests.support.lab import WRITE_FIX, Agent, Lab, contents, fixing, ids, statuses
+from tests.support.model_server import ModelServer
 from tests.support.processes import running, until
 
 
@@ -178,3 +179,11 @@ def test_latest_is_the_run_that_began_last_and_a_damaged_older_one_does_not_hide
         Path("runs", name).mkdir(parents=True)
         Path("runs", name, "run.json").write_text(text)
     assert find_run("latest") == Path("runs/a")
+
+
+def test_by_default_a_cell_never_waits_in_ollamas_queue(lab):
+    lab.taskset(ids(3))
+    with ModelServer(fixing) as server:
+        result = runner.evaluate("bare", taskset="set", model="Ollama/any", base_url=server.url, quiet=True)
+    assert result.arms["bare"].solved == 3
+    assert [request.turn for request in server.requests] == [0, 1] * 3
