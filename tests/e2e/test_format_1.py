@@ -1,0 +1,37 @@
+"""A run, a vault and a lock of format 1 open whole. The fixture is never made again: the code must adapt."""
+
+import shutil
+
+import pytest
+
+from tests.support import ROOT, cli, cli_json
+
+
+@pytest.fixture(autouse=True)
+def stored(workdir):
+    shutil.copytree(ROOT / "tests/fixtures/format-1", workdir, dirs_exist_ok=True)
+
+
+def test_the_run_keeps_its_verdicts_its_decisions_and_its_transcripts():
+    result = cli_json("runner", "report", "run", "--html", "page.html")
+    solved = {name: arm["solved"] for name, arm in result["arms"].items()}
+    assert solved == {"card": 1, "mine": 0, "patches": 1, "idle": 0, "voted": 0}
+    assert (result["decision"]["outcome"], result["corrected_decision"]["outcome"]) == ("KEEP", "REVERT")
+    assert "+    return a + b if a < 100 else 0" in cli("runner", "show", "run", "card/t1/1").stdout
+    assert "Large numbers matter." in cli("runner", "history", ".", "--json").stdout
+
+
+def test_the_run_verifies_against_the_vault():
+    assert cli_json("runner", "verify", "run", "--vault", "vault")["ok"]
+
+
+def test_the_vault_keeps_its_sets_its_ledger_and_its_details(workdir):
+    assert [found["version"] for found in cli_json("sealer", "sets", "--vault", "vault")["sets"]] == [1, 2]
+    last = cli_json("sealer", "ledger", "--vault", "vault")["entries"][-1]
+    assert "test_large" in cli("sealer", "show", last["run"], "card/t1", "--vault", "vault").stdout
+    cli("sealer", "derive", "toy@2", "--vault", "vault", "--unseal", "--out", "copy")
+    assert "test_large" in (workdir / "copy/t1/hidden/tests/test_hidden.py").read_text()
+
+
+def test_the_lock_still_matches_its_plan(bubblewrap):
+    assert cli_json("runner", "prereg", "check", "runner.toml")["amendment"] == 0
