@@ -107,7 +107,7 @@ def _sandbox(experiment: Experiment) -> str:
 
 def _vault(experiment: Experiment) -> str:
     with closing(open_vault(experiment.vault, experiment.sandbox)) as vault:
-        return f"{vault.place} answers, and holds {len(vault.ask(ListSets()).sets)} sealed versions."
+        return f"{vault.place} answers. Sealed versions: {len(vault.ask(ListSets()).sets)}."
 
 
 def _model(experiment: Experiment) -> str:

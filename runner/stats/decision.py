@@ -110,7 +110,7 @@ def _decide(rule: Rule, done: Sequence[Batch], batches: int) -> Decision:
         sizes += sizes[-1:] * (batches - len(done))
         chance = math.prod(lead_by_chance(rule.wins, cells, rate) for cells in sizes)
         why = (
-            f"A lead of {', '.join(f'{lead:+d}' for lead in leads)} cells, "
+            f"The lead in cells is {', '.join(f'{lead:+d}' for lead in leads)}, "
             f"with {rule.wins:+d} needed; {why}. "
         )
         why += f"Equal arms at {rate:.0%} would reach KEEP {chance:.1%} of the time"

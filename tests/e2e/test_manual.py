@@ -9,7 +9,7 @@ import typer
 import runner.cli
 import sealer.cli
 from tests.support import BIN, ROOT, checked, cli
-from tests.support.model_server import ModelServer, Say
+from tests.support.model_server import ModelServer, Say, steps
 
 README = (ROOT / "README.md").read_text()
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -38,7 +38,7 @@ def test_the_readmes_commands_run_and_the_first_prints_what_it_shows(workdir, de
     lines = [line.partition("#")[0].strip() for block in blocks("sh") for line in block.splitlines()]
     make = f"make -s -f {ROOT}/Makefile -o .venv/.ready BIN={BIN} "
     printed = {}
-    with ModelServer(lambda _: Say("STATUS: not fixed")) as server:
+    with ModelServer(steps(Say(calls=[{"action": "list"}]))) as server:
         for line in lines:
             if line.startswith(("make test", "export", "source")):
                 continue
