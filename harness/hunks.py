@@ -1,10 +1,11 @@
 """Respell a patch that `diff -u` wrote, or that an editor has saved, so that git reads what was meant."""
 
 import codecs
+import io
 import os
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from harness.errors import InputError
 from harness.guest.folder import LITTER
@@ -31,6 +32,24 @@ def spellings(patch: bytes, tree: Tree) -> list[bytes]:
     return list(dict.fromkeys(b"\n".join([*spelling, b""]) for spelling in (own, matched)))
 
 
+def difference(patch: bytes, tree: Tree, path: str, start: int) -> str:
+    """A clause that quotes where the hunk for line `start` first departs from its file, if that is plain."""
+    section = (b"\n" + patch).partition(b"\n--- a/%b\n" % os.fsencode(path))[2]
+    hunk = re.search(rb"^@@ -%d\b.*\n" % start, section, re.MULTILINE)
+    if not (hunk and start and path in tree):
+        return ""
+    body = takewhile(
+        lambda line: not line.startswith((b"@@", b"diff ", b"--- ")), io.BytesIO(section[hunk.end() :])
+    )
+    expected = (line[1:] for line in body if line.startswith((b" ", b"-")))
+    actual = islice(io.BytesIO(tree[path].data), start - 1, None)
+    for number, pair in enumerate(zip(actual, expected, strict=False), start):
+        has, wants = (line.rstrip(b"\r\n").decode(errors="replace")[:200] for line in pair)
+        if has != wants:
+            return f": line {number} is {has!r}, and the patch has {wants!r}"
+    return ""
+
+
 def _respell(lines: list[bytes], tree: Tree) -> Iterator[tuple[bytes, bytes]]:
     index, from_git, ending = 0, False, None
     while index < len(lines):
@@ -43,6 +62,11 @@ def _respell(lines: list[bytes], tree: Tree) -> Iterator[tuple[bytes, bytes]]:
                 yield text, text if keep else text.removesuffix(b"\r") + (ending or b"")
             continue
         if line.startswith(b"--- ") and [text[:4] for text in following] == [b"+++ ", b"@@ -"]:
+            if from_git and following[0].endswith(b" "):  # git would take them as part of the name
+                raise InputError(
+                    f"line {index + 2} ends in spaces that git did not write, so its code may have "
+                    "gained some too. Write the patch again with `git diff --output=FILE`."
+                )
             (old, old_time), (new, new_time) = _name(line), _name(following[0])
             path = _target(old, new, tree)
             ending, header = _ending(tree, path), [line, following[0]]

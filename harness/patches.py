@@ -68,6 +68,8 @@ def read(path: Path) -> bytes:
 
 def apply(tree: Tree, patch: bytes) -> Tree:
     """The tree after a patch. Raises InputError, with the reason, if it does not apply."""
+    if b"\n" not in patch.rstrip():
+        patch = patch.replace(b"\r", b"\n")
     if len(patch) > MAX_BYTES or patch.count(b"\n") > MAX_LINES:
         raise InputError(f"it is larger than the limit of {MAX_BYTES >> 20} MB or {MAX_LINES:,} lines")
     patch = patch.removeprefix(b"\xef\xbb\xbf")
@@ -90,7 +92,7 @@ def apply(tree: Tree, patch: bytes) -> Tree:
             )
             if status == 0:
                 return tree.changed(part.changes_to(_Work(str(root / "work")).tree()))
-        raise InputError(_reason(said.replace(f"{root}/", "")))
+        raise InputError(_reason(said.replace(f"{root}/", ""), spellings[0], tree))
 
 
 class _Work(Walk):
@@ -107,14 +109,15 @@ class _Work(Walk):
         return Tree().changed({path: File(data, cast(Mode, mode)) for path, (mode, data) in found.items()})
 
 
-def _reason(said: str) -> str:
+def _reason(said: str, patch: bytes, tree: Tree) -> str:
     if "No valid patches" in said:
         return "it is not a unified diff. Write it with `git diff` or `diff -u`, without colours."
     first = re.search(r"^(?:error|fatal): (.*)", said, re.MULTILINE)
     reason = (first[1] if first else said)[:300]
-    return re.sub(
-        r"^patch failed: (.*):(\d+)$", r"\1 does not have the lines that it expects at line \2", reason
-    )
+    if failed := re.fullmatch(r"patch failed: (.*):(\d+)", reason):
+        detail = hunks.difference(patch, tree, failed[1], int(failed[2]))
+        return f"{failed[1]} does not have the lines that it expects at line {failed[2]}{detail}"
+    return reason
 
 
 def _mentioned(tree: Tree, patch: bytes) -> Tree:

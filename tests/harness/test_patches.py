@@ -67,6 +67,7 @@ EDITS = SAVED | {
     "blank context emptied": lambda text: "\n".join(s if s.strip() else "" for s in text.split("\n")),
     "stripped": str.rstrip,
     "stripped and fenced": lambda text: f"```diff\n{text.rstrip()}\n```\n",
+    "CR": lambda text: text.replace("\r\n", "\n").replace("\n", "\r"),
     "LF": lambda text: text.replace("\r\n", "\n"),
 }
 
@@ -134,6 +135,12 @@ def test_bytecode_that_git_named_without_its_bytes_is_passed_over():
         (PATCH + b"+e = 5\n", "hunk at line 5 does not have the number of lines"),
         (PATCH.partition(b"+b = 20")[0], "hunk at line 5 does not have the number of lines"),
         (PATCH.replace(b"-b = 2", b"-b = 7"), "pkg/x.py does not have the lines that it expects at line 1"),
+        (PATCH.replace(b"-b = 2", b"-b = 2 "), "line 3 is 'b = 2', and the patch has 'b = 2 '"),
+        (PATCH.replace(b"\n", b"  \n"), "line 4 ends in spaces"),
+        (
+            b"diff --git a/n b/n \nnew file mode 100644 \n--- /dev/null \n+++ b/n \n@@ -0,0 +1 @@ \n+x \n",
+            "spaces",
+        ),
         (PATCH.replace(b"pkg/", b"other/"), "other/x.py: No such file"),
         (b"3c3\n< b = 2\n---\n> b = 20\n", "not a unified diff"),
         (PATCH.decode().encode("utf-16"), "UTF-16"),
@@ -150,6 +157,7 @@ def test_oversized_patches_are_refused():
     for patch in (
         b"x" * (MAX_BYTES + 1),
         b"+\n" * (patches.MAX_LINES + 1),
+        b"+\r" * (patches.MAX_LINES + 1),
         bomb % (b"0" * 40, b"1" * 40, 1 << 33, base64.b85encode(packed)),
     ):
         with pytest.raises(InputError, match="larger than the limit"):
