@@ -20,11 +20,14 @@ elif command -v dnf >/dev/null; then
 elif command -v pacman >/dev/null; then
     install="pacman -S --noconfirm$missing"
 else
-    install="false"
+    install=""
 fi
 
-echo "Installing$missing." >&2
-if [ "$(id -u)" = 0 ]; then sh -c "$install" >&2; else sudo sh -c "$install" >&2; fi && exit 0
-echo "Could not install$missing. Ask for that as root, then try again." >&2
+if [ "$(id -u)" = 0 ]; then sudo=""; else sudo=sudo; fi
+if [ -n "$install" ] && command -v "${sudo:-sh}" >/dev/null; then
+    echo "Installing$missing." >&2
+    $sudo sh -c "$install" >&2 && exit 0
+fi
+echo "Could not install$missing. Have root do that${install:+, with: $install}" >&2
 # Docker can stand in for bubblewrap, and fixseal says so if neither works.
 [ "$missing" = " bubblewrap" ]
