@@ -160,12 +160,17 @@ def shipped() -> list[str]:
     return sorted(path.parent.name for path in SHIPPED.glob("*/taskset.toml"))
 
 
+def nearby() -> list[str]:
+    """What a mistyped `SET` may have meant: a shipped set, or one in the current folder."""
+    return [*shipped(), *(path.parent.name for path in Path().glob("*/taskset.toml"))]
+
+
 def find(name: str) -> Path:
     """Like `locate`, for commands that cannot work on a sealed set."""
     if folder := locate(name):
         return folder
     raise InputError(
-        f"`{name}` is not a shipped set or a folder with a taskset.toml. {suggest(name, shipped())}"
+        f"`{name}` is not a shipped set or a folder with a taskset.toml. {suggest(name, nearby())}"
     )
 
 

@@ -153,7 +153,10 @@ def show(
     found = local_vault(existing(vault)).store.gradings(what, cell)
     if not found:
         asked = f"{what} {cell}".strip()
-        raise InputError(f"The ledger has no grading for `{asked}`. `sealer ledger` lists them.")
+        raise InputError(
+            f"The ledger has no grading for `{asked}`. `sealer ledger` lists them. "
+            "A run goes by the `id` in its run.json, on the host that graded it."
+        )
     if as_json:
         return say_json([{"entry": entry["entry"], "cell": entry["cell"], **vars(g)} for entry, g in found])
     for entry, grading in found:

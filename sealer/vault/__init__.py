@@ -1,14 +1,18 @@
 """Open a vault, local or over SSH, and find the version that `SET` stands for."""
 
 import re
+import shlex
 from pathlib import Path
 
 from harness.errors import InputError
 from harness.files import home
-from sealer.source import TaskSet, load_set, locate, shipped
+from sealer.source import TaskSet, load_set, locate, nearby
 from sealer.vault.local import LocalVault
 from sealer.vault.protocol import ListSets, SetInfo, Vault
 from sealer.vault.seal import Advance, adopt
+
+# Such as ssh:/a@b, ssh//b, b:/vault or a@b. Taken for a folder, it would keep the hidden tests here.
+LIKE_AN_ADDRESS = re.compile(r"[^/]*[:@]|ssh//", re.IGNORECASE)
 
 
 def is_remote(place: str | None) -> bool:
@@ -27,14 +31,16 @@ def open_vault(place: str | None = None, sandbox: str | None = None, owner: bool
 def local_vault(place: str | None = None, sandbox: str | None = None) -> LocalVault:
     if is_remote(place):
         raise InputError("This command reads what is hidden, so it runs on the sealed host itself.")
-    if place and re.match(r"\w+://|[\w.-]+@[\w.-]+(:.*)?$", place):
-        raise InputError("A vault is a folder, or an address like ssh://USER@HOST:PORT.")
+    if place and LIKE_AN_ADDRESS.match(place):
+        raise InputError(
+            "A vault's address is ssh://USER@HOST:PORT/FOLDER. For a folder of that name, start with ./"
+        )
     return LocalVault(Path(place) if place else home() / "vault", sandbox)
 
 
 def existing(place: str | None) -> str | None:
     """For commands that only read. Opening a mistyped folder would make an empty vault, and vouch for it."""
-    if place and not re.search("://|@", place) and not Path(place, "vault.json").expanduser().exists():
+    if place and not LIKE_AN_ADDRESS.match(place) and not Path(place, "vault.json").expanduser().exists():
         raise InputError(f"There is no vault at {place}. `sealer seal SET --vault {place}` makes one.")
     return place
 
@@ -56,7 +62,7 @@ def resolve(vault: Vault, name: str, advance: Advance | None = None) -> SetInfo:
         sets = vault.ask(ListSets())
         if found := sets.get(name):
             return found
-        raise InputError(sets.missing(name, shipped()))
+        raise InputError(sets.missing(name, nearby()))
     if isinstance(vault, LocalVault):
         return adopt(vault.store, folder, vault.sandbox, advance)
     taskset, sets = load_set(folder), vault.ask(ListSets())
@@ -65,6 +71,7 @@ def resolve(vault: Vault, name: str, advance: Advance | None = None) -> SetInfo:
     other = sets.get(taskset.settings.name)
     raise InputError(
         f"{vault.place} does not hold the set in {folder}. Seal it there with the owner's login: "
-        f"`sealer seal {name} --vault ssh://OWNER@HOST`."
+        f"`{shlex.join(['sealer', 'seal', name, '--vault', vault.place])}` "
+        "(add the vault's folder to the address, if it is not the default)."
         + (f" Or name the version that it does hold, {other.ref}." if other else "")
     )

@@ -63,9 +63,8 @@ class Sets(Record):
 
     def missing(self, ref: str, others: Sequence[str] = ()) -> str:
         known = [*others, *(info.ref if "@" in ref else info.name for info in self.sets)]
-        return (
-            f"`{ref}` is not a folder with a taskset.toml, or a shipped or sealed set. {suggest(ref, known)}"
-        )
+        mend = suggest(ref.rstrip("/").rpartition("/")[2], known)
+        return f"`{ref}` is not a folder with a taskset.toml, or a shipped or sealed set. {mend}"
 
 
 class Witness(Record):

@@ -39,7 +39,10 @@ _OPTIONS = (
 )
 _MENDS = {
     "Host key verification failed": "Check the host's key, and log in once with ssh to remember it.",
-    "Permission denied": "Add your key on the host: `sealer authorize KEY.pub` there prints the line.",
+    "Permission denied": (
+        "Check the user's name. Sealing needs your own login to that account; "
+        "for a runner's key, `sealer authorize KEY.pub` there prints the line to add."
+    ),
     "Too many authentication": 'Name one key: FIXSEAL_SSH_COMMAND="ssh -i KEY -o IdentitiesOnly=yes".',
     "sealer.*(not found|No such file)": "Install fixseal there, or set FIXSEAL_REMOTE_SEALER to its path.",
 }

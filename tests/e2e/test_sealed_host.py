@@ -118,7 +118,8 @@ def test_attempts_made_while_the_host_is_down_are_graded_on_resume_with_no_model
 def test_a_folder_is_graded_on_the_host_only_once_its_owner_has_sealed_it(host, workdir):
     tasks, owner = write_set(workdir / "tasks", marked()), {"FIXSEAL_SSH_COMMAND": host.owner}
     grade = "sealer", "grade", tasks, "add", "--worktree", tasks / "add/repo", "--vault", host.address
-    assert "does not hold the set" in cli(*grade, status=2).stderr
+    refusal = cli(*grade, status=2).stderr
+    assert "does not hold the set" in refusal and f"--vault {host.address}`" in refusal
     assert (
         "Sealed toy@2"
         in cli("sealer", "seal", tasks, "--vault", f"{host.address}{host.vault}", env=owner).stdout

@@ -81,7 +81,10 @@ def test_a_vault_of_a_newer_format_is_refused(folder):
 
 @pytest.mark.parametrize(
     "place",
-    ["bench@127.0.0.1", "http://127.0.0.1", "ssh://", "ssh://a:secret@127.0.0.1", "ssh://127.0.0.1:x"],
+    [
+        *("bench@127.0.0.1", "http://127.0.0.1", "ssh://", "ssh://a:secret@127.0.0.1", "ssh://127.0.0.1:x"),
+        *("ssh:/bench@127.0.0.1", "ssh//127.0.0.1", "127.0.0.1:/srv/vault", "bench@127.0.0.1/vault"),
+    ],
 )
 def test_a_malformed_address_is_refused_without_its_password(place, workdir):
     with pytest.raises(InputError, match="ssh://USER@HOST:PORT") as raised:

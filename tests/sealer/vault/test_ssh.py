@@ -99,7 +99,7 @@ def test_a_host_key_that_is_not_the_known_one_is_refused_whatever_the_config_say
 
 
 def test_a_key_that_the_host_does_not_know_is_told_the_next_step(host, sets, tmp_path):
-    with pytest.raises(VaultError, match=r"Permission denied.*sealer authorize"):
+    with pytest.raises(VaultError, match=r"Permission denied.*your own login.*sealer authorize"):
         sets(host.sshd.client(new_key(tmp_path / "stranger")))
 
 
