@@ -27,7 +27,7 @@ from harness.blobs import Blobs
 from harness.errors import InputError, MismatchError
 from harness.events import Attempt
 from harness.files import holds_something, locked, write_atomic
-from harness.records import R, digest, parse, read_stored
+from harness.records import R, digest, parse, read_stored, suggest
 from harness.task import Task
 from runner.plan.experiment import RUNS
 from runner.records import Cell, Correction, Note, Run, Scoring, Summary
@@ -70,11 +70,16 @@ def find_run(name: str | Path) -> Path:
     for path in (Path(name), RUNS / name):
         if (path / "run.json").is_file():
             return path
-    if str(name) == "latest":
-        if runs := all_runs(RUNS):
-            return max(runs, key=_age)
-        raise InputError(f"There is no run under {RUNS}/ yet. `runner eval` makes one.")
-    raise InputError(f"{name} is not a run folder: it has no run.json.")
+    runs = all_runs(RUNS)
+    if str(name) != "latest":
+        known = ["latest", *(run.name for run in runs)]
+        mend = f" {suggest(Path(name).name, known)}" if runs else ""
+        raise InputError(f"{name} is not a run folder: it has no run.json.{mend}")
+    if not runs:
+        raise InputError(
+            f"There is no run under {RUNS}/ here. Name a run's folder, or make one with `runner eval`."
+        )
+    return max(runs, key=_age)
 
 
 def _age(run: Path) -> tuple[str, float]:

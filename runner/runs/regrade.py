@@ -15,7 +15,7 @@ from runner.results.result import Result
 from runner.runs.executors import DEFAULT_JOBS
 from runner.runs.resume import insist_on_ledger
 from runner.runs.schedule import ask_verdict
-from runner.runs.session import close, progress
+from runner.runs.session import close, progress, tell
 from runner.store import RunFolder
 from sealer.source import locate
 from sealer.vault import existing, open_vault, resolve
@@ -52,6 +52,12 @@ def regrade(
                     with progress(options, "validating") as advance:
                         info = resolve(opened, source, advance)
                     _refuse_changed_public_half(folder.run.set, info, kept)
+                    if info.ref == state.set.ref:
+                        tell(
+                            options,
+                            f"warning: {info.ref} already graded this run. If you mended a test, "
+                            "seal the set, or name its folder with --taskset, and regrade again.",
+                        )
                 reason = reason or (
                     f"{info.ref}: {info.reason}" if info.ref != state.set.ref else "graded again"
                 )

@@ -71,3 +71,20 @@ def test_a_regrade_that_did_not_finish_never_counts(lab):
     assert runner.verify("run").problems == ()
     assert statuses(runner.regrade("run", drop=["t2"], reason="faulty")) == {"a/t1/1": "solved"}
     assert runner.verify("run").problems == ()
+
+
+def test_a_regrade_says_when_the_set_has_not_changed(lab, capsys):
+    runner.regrade("run")
+    assert "already graded this run" in capsys.readouterr().err
+    lab.tighten()
+    runner.regrade("run")
+    assert "already graded this run" not in capsys.readouterr().err
+
+
+def test_a_mistyped_run_or_set_is_offered_the_nearest(lab):
+    shutil.copytree("run", "runs/pilot")
+    for typed, meant in (("lastest", "latest"), ("runs/pilto", "pilot")):
+        with pytest.raises(InputError, match=f"Did you mean `{meant}`"):
+            runner.regrade(typed)
+    with pytest.raises(InputError, match="Did you mean `set`"):
+        runner.regrade("run", "sett/")
