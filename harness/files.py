@@ -1,6 +1,7 @@
 """Files on the host: text that people wrote, atomic writes, locks and fixseal's home."""
 
 import fcntl
+import io
 import os
 import shutil
 import tempfile
@@ -27,9 +28,11 @@ def home() -> Path:
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """UTF-8 text with any byte-order mark dropped and every line end as `\\n`."""
     try:
-        if path.stat().st_size > limit:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)  # a pipe has no size to ask for
+        if len(data) > limit:
             raise InputError(f"{path}: larger than the limit of {limit >> 20} MB")
-        return path.read_text(encoding="utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError as error:

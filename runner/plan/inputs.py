@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +20,15 @@ from sealer.source import composed
 
 MAX_PREDICTIONS_BYTES = 256 << 20
 MAX_VALUES = 100_000
+MAX_OBJECTS = 1_000_000
 
 _GAP = re.compile(r"[\s\ufeff]*")  # files that were joined keep their byte-order marks
 _NOT_SAID = ("tool_use", "tool_result", "thinking", "redacted_thinking", "reasoning")
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _object(path: Path, made: Iterator[int], pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if next(made) >= MAX_OBJECTS:  # before one long list fills the memory
+        raise InputError(f"{path} holds more than the limit of {MAX_OBJECTS:,} JSON objects")
     if len(found := dict(pairs)) < len(pairs):
         twice = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise ValueError(f"the key `{twice[:100]}` occurs twice in one object")
@@ -32,7 +37,8 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _values(path: Path, limit: int) -> list[Any]:
     """Each JSON value in a file: the items of a list, or one a line for JSON Lines."""
-    text, decoder, position = read_text(path, limit), json.JSONDecoder(object_pairs_hook=_object), 0
+    text, position = read_text(path, limit), 0
+    decoder = json.JSONDecoder(object_pairs_hook=partial(_object, path, count()))
     values: list[Any] = []
     try:
         while (gap := _GAP.match(text, position)) and gap.end() < len(text) and len(values) <= MAX_VALUES:
@@ -90,6 +96,8 @@ def read_conversation(path: Path) -> tuple[Message, ...]:
     match rows:
         case [{"messages": list(inner), **rest}]:
             rows = [{"role": "system", "content": rest["system"]}, *inner] if rest.get("system") else inner
+    if len(rows) > MAX_VALUES:
+        raise InputError(f"{path} holds more than the limit of {MAX_VALUES:,} messages")
     messages: list[Message] = []
     unanswered: list[str] = []
     for number, row in enumerate(rows, 1):

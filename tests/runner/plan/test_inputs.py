@@ -2,12 +2,19 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
 from harness.errors import InputError
 from harness.events import Message, ToolCall
-from runner.plan.inputs import MAX_PREDICTIONS_BYTES, MAX_VALUES, read_conversation, read_predictions
+from runner.plan.inputs import (
+    MAX_OBJECTS,
+    MAX_PREDICTIONS_BYTES,
+    MAX_VALUES,
+    read_conversation,
+    read_predictions,
+)
 from tests.support.agents import LIST, SAVED
 
 
@@ -97,6 +104,12 @@ def test_a_conversation_reads_the_same_in_every_shape_however_it_was_saved(file,
         (read_predictions, [ROWS[0], ROWS[1] | {"model_patch": 3}], "prediction 2 needs"),
         pytest.param(read_predictions, "[" * 200_000, "nested more than", id="deep"),
         pytest.param(read_predictions, "1\n" * (MAX_VALUES + 1), "more than the limit", id="many"),
+        pytest.param(
+            read_predictions, "[" + "{}," * (MAX_OBJECTS + 1), "1,000,000 JSON objects", id="one list"
+        ),
+        pytest.param(
+            read_conversation, {"messages": [{}] * (MAX_VALUES + 1)}, "100,000 messages", id="wrapped"
+        ),
         pytest.param(read_conversation, "[" * 99 + "]" * 99, "nested more than", id="less deep"),
         (read_conversation, CHAT[:3], "the last call, 1, has no result"),
         (read_conversation, [CHAT[2], CHAT[1]], "message 2: the call 1 before it has no result"),
@@ -118,3 +131,8 @@ def test_an_oversized_file_is_refused_unread(file):
     for read in (read_predictions, read_conversation):
         with pytest.raises(InputError, match="larger than the limit"):
             read(path)
+
+
+def test_a_stream_is_read_no_further_than_the_limit():
+    with pytest.raises(InputError, match="larger than the limit"):
+        read_conversation(Path("/dev/zero"))
