@@ -127,7 +127,8 @@ class Experiment:
             known = [*self.config.arms, *self.agents, *prompts.PROMPTS, *CONTROLS]
             if current not in known:
                 by = f", which `{seen[-1]}` extends" if seen else ""
-                raise InputError(f"There is no arm `{current}`{by}. {suggest(current, known)}")
+                place = f"{self.where}: " if seen else ""
+                raise InputError(f"{place}There is no arm `{current}`{by}. {suggest(current, known)}")
             seen.append(current)
             settings = self.config.arms.get(current, ArmSettings())
             yield current, settings

@@ -129,7 +129,10 @@ def test_no_key_or_server_follows_a_model_to_another_provider(plan, model, optio
         ("arms = 3", "`arms`: should be a table"),
         ('arms.a.command = "agent --headless"', "`arms.a.command`: should be a list"),
         ("arms.a = {}\narms.A = {}", "differ only in letter case"),
-        ('arms.a.extends = "saet"', "no arm `saet`, which `a` extends. Did you mean `seat`?"),
+        (
+            'arms.a.extends = "saet"',
+            "runner.toml: There is no arm `saet`, which `a` extends. Did you mean `seat`?",
+        ),
         ('arms.a.extends = "b"\narms.b.extends = "a"', "a -> b -> a"),
         ("arms.a = {}", "`a` needs a model"),
         ('arms.a = { command = ["x"], context = "c.json" }', "a command arm cannot use `context`"),
