@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from harness import patches
+from harness.console import warn
 from harness.errors import CheckError, InfrastructureError, InputError
 from harness.guest.folder import MAX_BYTES
 from harness.records import digest, parse
@@ -64,7 +65,11 @@ def _in_vault(vault: Vault, ref: str, task: str, submission: Path) -> Grading:
 def _on_tree(repo: Tree, submission: Path, judge: Callable[[Tree], Grading]) -> Grading:
     try:
         if submission.is_dir():
-            tree = Tree.read(submission)
+            left_out: dict[str, str] = {}
+            tree = Tree.read(submission, left_out)
+            for path, why in left_out.items():
+                if path != ".git":
+                    warn(f"warning: left out {path}: {why}")
         else:
             with submission.open("rb") as file:
                 tree = patches.apply(repo, file.read(MAX_BYTES + 1))

@@ -43,6 +43,17 @@ def test_grade_takes_a_worktree_or_a_patch_in_each_sandbox(tasks, kind):
     assert (failed["status"], failed["reason"], failed["passed"]) == ("failed", "tests_failed", 3)
 
 
+def test_grade_says_what_it_left_out_of_a_worktree(tasks):
+    marked().fixed().write(Path("work"))
+    Path("work/.git").mkdir()
+    Path("work/away").symlink_to("../tasks")
+    Path("work", *"a" * 51).mkdir(parents=True)
+    said = cli("sealer", "grade", tasks, "add", "--worktree", "work").stderr
+    assert "left out away" in said
+    assert "nested more than 50 folders deep" in said
+    assert ".git" not in said
+
+
 def test_grade_names_failed_tests_only_when_asked(tasks):
     command = "sealer", "grade", tasks, "add", *patch(BROKEN)
     plain = cli(*command, status=1)
