@@ -124,8 +124,11 @@ def parse(model: type[R], data: object, where: str, context: object = None) -> R
     key = ".".join(str(part)[:100] for part in first["loc"] if part != "[key]")
     match first["type"]:
         case "extra_forbidden":
-            known = _keys(model, first["loc"][:-1])
-            raise InputError(f"{where}: unknown key `{key}`. {suggest(str(first['loc'][-1]), known)}")
+            name = str(first["loc"][-1])
+            mend = suggest(name, _keys(model, first["loc"][:-1]))
+            if name in model.model_fields and where.endswith(".toml"):
+                mend = "Move it to the top of the file, above every [table]."
+            raise InputError(f"{where}: unknown key `{key}`. {mend}")
         case "missing":
             raise InputError(f"{where}: `{key}` is missing")
         case "string_pattern_mismatch" if first["ctx"]["pattern"].startswith(r"^\w"):
@@ -135,6 +138,10 @@ def parse(model: type[R], data: object, where: str, context: object = None) -> R
         case _:
             cause = first["msg"].removeprefix("Value error, ")
     raise InputError(f"{where}: `{key}`: {cause}" if key else f"{where}: {cause}")
+
+
+def several(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from harness.errors import CheckError, FixsealError
 from harness.events import Message
 from harness.files import home
 from harness.models import ContextOverflow, ModelSpec, OutOfTime, ToolSpec, connect
-from harness.records import Record, parse
+from harness.records import Record, parse, several
 from harness.sandbox import Runtime, SandboxSpec, choose, sandbox
 from harness.task import Task
 from harness.tool import NAME, SCHEMA
@@ -153,4 +153,4 @@ def _arm(name: str, experiment: Experiment) -> str:
             f"it never called the tool (stop: {made.stop}), and said {made.answer[:300]!r}.{silent}"
         )
     fixed = "fixed" if _toy_status(spec, made.final(TOY.repo))[0] == 0 else "did not fix"
-    return f"it made {len(made.calls)} calls and {fixed} the toy task (stop: {made.stop})."
+    return f"it made {several(len(made.calls), 'call')} and {fixed} the toy task (stop: {made.stop})."

@@ -23,7 +23,7 @@ def whatif(
       runner whatif latest --calls 20
     """
     import runner
-    from runner.report.words import percent
+    from runner.report.words import budget, percent
 
     found = runner.whatif(run, calls, seconds, cost, vault)
     if as_json:
@@ -39,9 +39,7 @@ def whatif(
         ]
         for name, a in found.arms.items()
     ]
-    limit = found.budget
-    money = f"a cost of {limit.cost:g}" if limit.cost else "any cost"
-    say(f"With {limit.calls} calls, {limit.seconds:g} s and {money} for each cell:\n")
+    say(f"With {budget(found.budget)} for each cell:\n")
     say(table(["arm", "was solved", "solved", "failed", "undetermined", "rate"], rows) + "\n")
     for cell in found.cells:
         if cell.status != cell.was:

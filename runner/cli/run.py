@@ -249,11 +249,13 @@ def _finish(work: Callable[[], "Result"], as_json: bool) -> None:
 
 
 def _describe(found: "DryRun") -> str:
+    from harness.records import several
+    from runner.report import words
+
     rows = [
         [name, arm.agent.kind, arm.model.name if arm.model else "-", arm.repeats, ", ".join(arm.marks)]
         for name, arm in found.plan.arms.items()
     ]
-    budget = found.plan.budget
     return "\n".join(
         [
             table(["arm", "kind", "model", "repeats", "note"], rows),
@@ -266,7 +268,7 @@ def _describe(found: "DryRun") -> str:
             ),
             *(f"warning: {warning}" for warning in found.warnings),
             f"{'Exploratory' if found.exploratory else 'Preregistered'}: "
-            f"{found.cells} cells on {found.taskset}, "
-            f"each with {budget.calls} calls and {budget.seconds:g} s. Nothing was run.",
+            f"{several(found.cells, 'cell')} on {found.taskset}, "
+            f"each with {words.budget(found.plan.budget)}. Nothing was run.",
         ]
     )

@@ -29,7 +29,7 @@ from runner.plan.config import (
 )
 from runner.plan.inputs import read_conversation, read_predictions
 from sealer.source import locate, on_disk
-from sealer.vault import is_remote
+from sealer.vault import LIKE_AN_ADDRESS, is_remote
 
 RUNS = Path("runs")
 Agents = Mapping[str, Callable[..., object]]
@@ -66,7 +66,7 @@ class Experiment:
 
         vault, base = (options.vault, Path.cwd()) if options.vault else (self.config.vault, self.base)
         self.vault = (
-            vault if not vault or re.search(r"://|^[\w.-]+@", vault) else str(base / Path(vault).expanduser())
+            vault if not vault or LIKE_AN_ADDRESS.match(vault) else str(base / Path(vault).expanduser())
         )
         written = (self.config.prereg and self.config.prereg.batches) or [self.config.taskset or DEFAULT_SET]
         self.sets = (
@@ -78,6 +78,8 @@ class Experiment:
 
         name = options.model or (None if "name" in self.config.model else os.environ.get("FIXSEAL_MODEL"))
         flags = {key: value for key, value in (("name", name), ("base_url", options.base_url)) if value}
+        if options.model:
+            parse(ModelSpec, {"name": name}, "--model")  # here, or the file would get the blame
         # Alone, --base-url says where the file's own model is today, so its key goes with it.
         moved = not name or named(flags) == named(self.config.model)
         self.model = self.config.model | flags if moved else overlay_model(self.config.model, flags)
@@ -127,7 +129,7 @@ class Experiment:
             known = [*self.config.arms, *self.agents, *prompts.PROMPTS, *CONTROLS]
             if current not in known:
                 by = f", which `{seen[-1]}` extends" if seen else ""
-                place = f"{self.where}: " if seen else ""
+                place = f"{self.where}: " if seen else "" if self.file else "No runner.toml is here. "
                 raise InputError(f"{place}There is no arm `{current}`{by}. {suggest(current, known)}")
             seen.append(current)
             settings = self.config.arms.get(current, ArmSettings())

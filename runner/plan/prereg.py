@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from harness.errors import InputError, MismatchError
 from harness.files import now, write_atomic
-from harness.records import FORMAT, Digest, Record, digest, load_json, parse
+from harness.records import FORMAT, Digest, Record, digest, load_json, parse, several
 from runner.plan.config import Options, Prereg
 from runner.plan.experiment import Agents, Experiment, Plan
 from runner.stats.decision import lead_by_chance, reachable
@@ -165,6 +165,8 @@ def check(
         elif index < done:
             sets[index] = as_locked[index] = next((s for s in sealed if s.digest == locked.get(index)), None)
     if changes := list(differences(found.meaning, _meaning(experiment, plan, as_locked))):
+        for info in sealed:  # a version says more than its digest
+            changes = [change.replace(f'"{info.digest}"', info.ref) for change in changes]
         raise MismatchError("\n  ".join([f"The plan differs from {path.name}:", *changes]) + f"\n{mend}")
     _refuse_overlap(sets)
     return Checked(found, witness, sets)
@@ -179,7 +181,7 @@ def cautions(checked: Checked, plan: Plan) -> Iterator[str]:
     if not reachable(prereg, [[Score(0, repeats)] * len(info.tasks) for info in sets]):
         needs = " `better` needs at least 6 winning tasks." if prereg.rule == "better" else ""
         yield (
-            f"KEEP is out of reach: with {sum(len(s.tasks) for s in sets)} tasks, "
+            f"KEEP is out of reach: with {several(sum(len(s.tasks) for s in sets), 'task')}, "
             f"no result would get it.{needs}"
         )
     if prereg.wins:

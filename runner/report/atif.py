@@ -18,7 +18,7 @@ _SOURCES = {"system": "system", "user": "user", "assistant": "agent", "tool": "s
 def write_trajectories(folder: RunFolder, result: Result, out: Path) -> None:
     """ARM/TASK/REPEAT.json, and REPEAT-other-N.json for the attempts that lost a vote."""
     for cell in result.cells:
-        if cell.stop and (attempt := folder.cell(cell.cell).attempt):
+        if cell.attempted and (attempt := folder.cell(cell.cell).attempt):
             for number, ballot in enumerate((attempt.model_copy(update={"others": ()}), *attempt.others)):
                 name = f"{cell.cell}-other-{number}" if number else str(cell.cell)
                 found = _trajectory(folder, cell, ballot, graded=not number)

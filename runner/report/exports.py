@@ -34,7 +34,7 @@ def cells_csv(result: Result) -> Iterator[str]:
         ]
     )
     for cell in result.cells:
-        unknown = () if cell.stop else ("calls", "seconds", "waited")
+        unknown = () if cell.attempted else ("stop", "calls", "seconds", "waited")
         yield _line(
             [
                 result.run,

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from harness.records import several
 from runner.report import words
 from runner.results.metrics import Metrics
 from runner.results.result import CellResult, Comparison, Result
@@ -113,8 +114,8 @@ def cells(found: Sequence[CellResult]) -> Table:
     columns: dict[str, Sequence[object]] = {
         "cell": [str(cell.cell) for cell in found],
         "status": [words.status(cell) for cell in found],
-        "stop": [cell.stop or "" for cell in found],
-        "calls": [str(cell.calls) if cell.stop else "" for cell in found],
+        "stop": [cell.stop if cell.attempted else "" for cell in found],
+        "calls": [str(cell.calls) if cell.attempted else "" for cell in found],
         "tag": [cell.tag or "" for cell in found],
     }
     return of_columns("Cells", columns)
@@ -180,11 +181,11 @@ def _repeats(result: Result) -> Table:
 
 
 def _cards(result: Result) -> Table:
-    begun = {(cell.arm, cell.task): cell.cards for cell in result.cells if cell.stop}
+    begun = {(cell.arm, cell.task): cell.cards for cell in result.cells if cell.attempted}
     tasks = Counter(arm for arm, _ in begun)
     fired = Counter((arm, card) for (arm, _), cards in begun.items() for card in cards)
     rows = [
-        [card, name, f"{fired[name, card]} of {words.several(tasks[name], 'task')}"]
+        [card, name, f"{fired[name, card]} of {several(tasks[name], 'task')}"]
         for name, arm in result.arms.items()
         for card in arm.cards
     ]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from harness.console import table
+from harness.records import several
 from runner.report import tables, words
 from runner.report.transcript import Transcript
 from runner.results.result import Comparison, Rate, Result
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def result_text(result: Result, details: bool = False) -> str:
     """The closing table of a run. `details` adds families, pass@k, process metrics and failure tags."""
-    tasks = words.several(len({cell.task for cell in result.cells}), "task")
+    tasks = several(len({cell.task for cell in result.cells}), "task")
     shown = [tables.arms(result), tables.comparisons(result.comparisons)]
     shown += tables.details(result) if details else []
     parts = [

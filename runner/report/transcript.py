@@ -64,7 +64,7 @@ def show(folder: RunFolder, name: str) -> Transcript:
 
 
 def transcript(folder: RunFolder, cell: CellResult) -> Transcript:
-    if not cell.stop:
+    if not cell.attempted:
         return Transcript(cell, [], [])
     task = folder.task(cell.task)
     told = [_told(title, attempt, task.repo) for title, attempt in _attempts(folder, cell.cell)]

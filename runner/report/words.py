@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from harness.events import Stop
+from harness.records import several
 from harness.tool import Budget
 from runner.records import Changed, Correction, Note
 from runner.results.metrics import Tag
@@ -67,10 +68,6 @@ STOPS: dict[Stop, str] = {
     "refusal": "refused",
     "error": "ended with an error",
 }
-
-
-def several(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def when(time: str) -> str:
@@ -227,7 +224,7 @@ def verdict(cell: CellResult) -> str:
 
 
 def effort(cell: CellResult) -> list[str]:
-    if not cell.stop:
+    if not cell.attempted:
         return []
     facts = [
         STOPS[cell.stop] if cell.status != "void" else "",

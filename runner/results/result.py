@@ -27,7 +27,9 @@ class CellResult(Record):
     """It has not run or been graded yet, and counts as void until it has."""
     original_status: Status = "void"
     """Before any correction."""
-    stop: Stop | None = None
+    attempted: bool = False
+    stop: Stop
+    """`error` too for a cell that was never attempted."""
     calls: int = 0
     seconds: float = 0
     waited: float = 0

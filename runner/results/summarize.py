@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from harness.errors import FixsealError
+from harness.records import several
 from runner.plan.experiment import Plan
 from runner.records import Cell, EarlierBatch, Registration, Run, plan_digest
 from runner.results import arms, metrics
@@ -92,7 +93,7 @@ def cell_results(folder: RunFolder) -> list[CellResult]:
 
 
 def cell_result(folder: RunFolder, cell: Cell, records: CellRecords, corrections: int) -> CellResult:
-    found: dict[str, Any] = {"status": "void", "reason": "it has not run", "pending": True}
+    found: dict[str, Any] = {"status": "void", "reason": "it has not run", "pending": True, "stop": "error"}
     if records.attempts:
         last, task = records.attempts[-1], folder.task(cell.task)
         ballots = (last, *last.others)
@@ -100,6 +101,7 @@ def cell_result(folder: RunFolder, cell: Cell, records: CellRecords, corrections
         found |= {
             "reason": cause or "it has not been graded",
             "pending": not cause,
+            "attempted": True,
             "stop": last.stop,
             "calls": sum(len(ballot.calls) for ballot in ballots),
             "seconds": sum(ballot.seconds for ballot in ballots),
@@ -166,7 +168,7 @@ def _run_warnings(
         if len(served_by[name]) > 1:
             yield f"`{name}` was served by several models: {', '.join(sorted(served_by[name]))}."
     if regraded:
-        yield f"The ledger had already graded another attempt of {regraded} cells."
+        yield f"The ledger had already graded another attempt of {several(regraded, 'cell')}."
     if not (registration := run.registration):
         return
     prereg, witness = registration.lock.prereg, registration.witness
@@ -178,7 +180,7 @@ def _run_warnings(
     if amendments := max(witness.amendment, len(registration.lock.amended)):
         yield (
             f"The plan was amended (amendment {amendments}), "
-            f"after {witness.runs_before_amendment} runs of its earlier forms."
+            f"after {several(witness.runs_before_amendment, 'run')} of its earlier forms."
         )
     if decision and decision.outcome == "REVERT" and decision.batch == decision.batches:
         control = [[Score(*side[:2]) for _, side in batch.pairs] for batch in registration.earlier]
@@ -194,7 +196,7 @@ def _run_warnings(
 
 def _decision(registration: Registration, cells: Sequence[CellResult], earlier: Sequence[Batch]) -> Decision:
     if voids := sum(cell.status == "void" for cell in cells):
-        why = f"{voids} cells are void. Resume the run."
+        why = f"Resume the run: it has {several(voids, 'void cell')}."
         return Decision(
             outcome=None, label="incomplete", why=why, batch=registration.batch, batches=registration.batches
         )

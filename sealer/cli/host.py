@@ -26,7 +26,7 @@ def seal(
       sealer seal holdout/
       sealer seal holdout/ --vault ssh://owner@sealed.example --reason "test_dates was too strict"
     """
-    from harness.records import parse
+    from harness.records import parse, several
     from sealer.source import find, load_set
     from sealer.vault import open_vault
     from sealer.vault.local import LocalVault
@@ -48,7 +48,7 @@ def seal(
     found = sealed.set
     verb = "Sealed" if sealed.new else "Already sealed as"
     say(
-        f"{verb} {found.ref} in {opened.place}: {len(found.tasks)} tasks, "
+        f"{verb} {found.ref} in {opened.place}: {several(len(found.tasks), 'task')}, "
         f"Python {found.runtime.python}, digest {found.digest[:12]} ({found.reason})."
     )
 

@@ -38,7 +38,7 @@ def test_a_working_model_and_its_arm_pass():
     with ModelServer(steps(Say(calls=[write()]))) as server:
         found = checks(model="openai/scripted", base_url=server.url, arms=("Seat",))
     assert all(check.ok for check in found.values())
-    assert "1 calls and fixed the toy task" in found["arm seat"].detail
+    assert "1 call and fixed the toy task" in found["arm seat"].detail
 
 
 @pytest.mark.parametrize(

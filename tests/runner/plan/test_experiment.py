@@ -6,6 +6,7 @@ from typing import get_args
 
 import pytest
 
+import runner
 from harness.errors import InputError
 from harness.records import digest
 from runner.plan import config, prompts
@@ -172,3 +173,22 @@ def test_the_manuals_examples_are_valid_and_it_has_every_metric_and_tag(plan, bu
     examples = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
     assert [len(plan(example, files).arms) for example in examples] == [3, 4]
     assert [name for name in (*Metrics.model_fields, *get_args(Tag)) if f"| `{name}` |" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ('[arms.seat]\ntaskset = "mine"', {}, "`arms.seat.taskset`. Move it to the top"),
+        ("", {"model": "nobody/NAME"}, "^--model: "),
+    ],
+)
+def test_an_error_points_at_the_place_to_mend(plan, text, options, message):
+    with pytest.raises(InputError, match=message):
+        plan(text, **options)
+
+
+@pytest.mark.parametrize("address", ["host:/srv/vault", "ssh:/user@host"])
+def test_a_mistyped_address_never_becomes_a_local_vault(workdir, address):
+    with pytest.raises(InputError, match="ssh://USER@HOST"):
+        runner.dry_run("idle", vault=address)
+    assert list(workdir.iterdir()) == []

@@ -25,7 +25,7 @@ def scored(result, kinds=None, rule=None, batches=1, **outcomes):
     """`result` with other cells: a + for each solved task, a - for each failed one, a ? for a void."""
     sides = {}
     for name, signs in outcomes.items():
-        common = {"arm": name, "repeat": 1, "family": "f", "reason": "passed"}
+        common = {"arm": name, "repeat": 1, "family": "f", "reason": "passed", "stop": "finished"}
         cells = [
             CellResult(task=f"t{i}", status=STATUS[sign], calls=i % 2 + (1 if name == "a" else 9), **common)
             for i, sign in enumerate(signs)
