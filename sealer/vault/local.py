@@ -87,8 +87,8 @@ class LocalVault:
         tasks = {id: task_digest(sealed, id) for id in request.tasks}
         facts = request.model_dump(include={"run", "plan", "lock"})
         facts |= {"set": ref_of(sealed), "digest": sealed["set"]["digest"], "tasks": tasks}
-        spec = self._spec(sealed)
-        sandbox(spec)  # it warms up while the first attempts run
+        if request.run not in self._ledger.runs:  # asking again needs no sandbox, nor the same Python
+            sandbox(self._spec(sealed))  # it warms up while the first attempts run
         with self._ledger.current():
             entry = self._ledger.runs.get(request.run)
             if entry is None:
@@ -101,12 +101,11 @@ class LocalVault:
                 same = sum(
                     (r["lock"], r["digest"]) == (request.lock, facts["digest"]) for r in runs if r["lock"]
                 )
-                entry = self._ledger.append("run", **facts, uses=uses, same_plan=same)
+                kind = self._spec(sealed).kind
+                entry = self._ledger.append("run", **facts, uses=uses, same_plan=same, sandbox=kind)
             elif not facts.items() <= entry.items():
                 raise InputError(f"The ledger holds the run {request.run} with another plan or task set.")
-        return Receipt(
-            stamp=stamp(entry), uses=entry["uses"], same_plan=entry["same_plan"], sandbox=spec.kind
-        )
+        return Receipt(stamp=stamp(entry), **{key: entry[key] for key in ("uses", "same_plan", "sandbox")})
 
     def _grade(self, request: protocol.Grade) -> Graded:
         sealed = self.store.seal(request.set)

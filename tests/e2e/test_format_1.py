@@ -21,8 +21,8 @@ def test_the_run_keeps_its_verdicts_its_decisions_and_its_transcripts():
     assert "Large numbers matter." in cli("runner", "history", ".", "--json").stdout
 
 
-def test_the_run_verifies_against_the_vault():
-    assert cli_json("runner", "verify", "run", "--vault", "vault")["ok"]
+def test_the_run_verifies_against_the_vault_on_a_machine_with_no_sandbox():
+    assert cli_json("runner", "verify", "run", "--vault", "vault", env={"PATH": ""})["ok"]
 
 
 def test_the_vault_keeps_its_sets_its_ledger_and_its_details(workdir):

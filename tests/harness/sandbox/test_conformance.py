@@ -214,7 +214,12 @@ def test_many_processes_cannot_pass_the_memory_limit_together(sh):
 
 
 def test_memory_cannot_be_held_where_no_process_is_charged_for_it(sh):
-    assert "not implemented" in sh(python("import os; os.memfd_create('x')")).output
+    code = """
+        import ctypes, os
+        ctypes.CDLL(None, use_errno=True).memfd_create(b"x", 0)
+        print(os.strerror(ctypes.get_errno()))
+    """
+    assert "not implemented" in sh(python(code)).output
 
 
 def test_processes_are_limited_for_each_box(sh, boxes):
