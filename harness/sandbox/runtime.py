@@ -29,9 +29,11 @@ _PIP = "import runpy, sys; sys.executable = '/dev/null'; runpy.run_module('pip',
 _SHIM = f"exec {RUNTIME}/bin/python -I -S {GUEST}/_guest/shim.py"
 _PYTHON_SHIM = f'#!/bin/sh\n[ "$1 $2" = "-m pytest" ] && {_SHIM} "$@"\nexec {RUNTIME}/bin/python "$@"\n'
 _PYTEST_SHIM = f'#!/bin/sh\n{_SHIM} {RUNTIME}/bin/pytest "$@"\n'
-_PYTEST_SCRIPT = (
-    f"#!{RUNTIME}/bin/python\nfrom _pytest.config import _console_main\nraise SystemExit(_console_main())\n"
-)
+_PYTEST_SCRIPT = f"""#!{RUNTIME}/bin/python
+from _pytest.config import _console_main
+if __name__ == "__main__":
+    raise SystemExit(_console_main())
+"""
 _ETC = {
     "passwd": f"nobody:x:{NOBODY}:{NOBODY}:nobody:/tmp:/bin/sh\n",
     "group": f"nogroup:x:{NOBODY}:\n",

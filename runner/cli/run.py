@@ -228,7 +228,8 @@ def _finish(work: Callable[[], "Result"], as_json: bool) -> None:
     from runner.report.terminal import result_text
     from runner.runs.session import Interrupted
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in signal.SIGINT, signal.SIGTERM:  # a script's background job starts with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     try:
         result = work()
     except Interrupted as stop:

@@ -45,7 +45,7 @@ def test_the_readmes_commands_run_and_the_first_prints_what_it_shows(workdir, de
             command = re.sub("^make ", make, line).replace("deepseek/NAME", "openai/scripted")
             command = command.replace(" model=", f" base_url={server.url} model=")
             command = command.replace(" --model ", f" --base-url {server.url} --model ")
-            environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+            environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "MAKEFLAGS": "", "args": ""}
             printed[line] = checked(["sh", "-c", command], env=environment).stdout
     assert server.requests
 

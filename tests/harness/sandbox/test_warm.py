@@ -83,6 +83,7 @@ def test_warm_and_cold_give_the_same_output_and_status(box, case, form):
     seen = []
     for program in (form, FORMS[form]):
         outcome = box.run(Tree.of(files), command.format(program), 60)
+        assert outcome.limit is None
         seen.append(
             (outcome.status, re.sub(r"=* in [\d.]+s.*|^=+ (?=\d|no)", "", outcome.output, flags=re.M))
         )
