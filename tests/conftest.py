@@ -1,8 +1,11 @@
 """Fixtures for every suite. A suite that needs a missing program skips, and under CI any skip fails."""
 
+import gc
 import os
 import shutil
 import tempfile
+import warnings
+from collections import Counter
 from pathlib import Path
 
 import hypothesis
@@ -35,6 +38,12 @@ def pytest_runtest_makereport():
     return report
 
 
+def pytest_terminal_summary(terminalreporter):
+    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", ()))
+    for reason, count in reasons.items():
+        terminalreporter.line(f"{reason} ({count} tests)")
+
+
 @pytest.fixture
 def workdir(tmp_path, monkeypatch):
     """An empty current folder, and a FIXSEAL_HOME with a vault of its own."""
@@ -63,10 +72,14 @@ def _need(kind):
     from harness.errors import SandboxError
     from harness.sandbox import choose
 
-    try:
-        return choose(kind)
-    except SandboxError as error:
-        pytest.skip(str(error))
+    # Docker's SDK leaves a socket open when no engine answers, and some later test would get the blame.
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        try:
+            return choose(kind)
+        except SandboxError as error:
+            reason = str(error)
+        gc.collect()
+    pytest.skip(reason)
 
 
 @pytest.fixture(scope="session", params=["bubblewrap", pytest.param("docker", marks=pytest.mark.slow)])
