@@ -24,7 +24,9 @@ def problem() -> str | None:
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed: run `sudo apt-get install bubblewrap`, or the like."
     # A box is a user namespace inside the parent's, made by an ordinary user. So is this.
-    layer = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--bind", "/proc", "/proc"]
+    layer = ["bwrap", "--unshare-all", "--bind", "/proc", "/proc"]
+    # Not all of /, whose binding fails if any mount goes away meanwhile, as a container's does.
+    layer += [word for path in mounts.SYSTEM for word in ("--ro-bind-try", path, path)]
     layer += ["--perms", "0755", "--tmpfs", "/tmp"]  # which versions before 0.5 refuse
     as_user = {"user": NOBODY, "group": NOBODY} if os.getuid() == 0 else {}
     command = [*layer, "unshare", "--user", "--mount", "--net", "true"]

@@ -15,7 +15,7 @@ import pytest
 
 import runner
 from runner.store import RunFolder
-from tests.support import BIN, TEMPTING, cli_json
+from tests.support import BIN, TEMPTING, bwrap_with, cli_json
 from tests.support.lab import PATIENCE, WRITE_FIX, Lab, contents, ids, started, statuses, task_of
 from tests.support.model_server import ModelServer, Say
 
@@ -116,7 +116,13 @@ def test_a_full_disk_stops_the_run_and_keeps_every_attempt_in_flight(lab, bubble
 
     with ModelServer(script) as server:
         lab.config(server.url, jobs=2)
-        small = ["bwrap", "--dev-bind", "/", "/", "--size", str(8 << 20), "--tmpfs", tmp_path / "disk"]
+        small = [
+            *bwrap_with(tmp_path, Path(os.environ["FIXSEAL_HOME"])),
+            "--size",
+            str(8 << 20),
+            "--tmpfs",
+            tmp_path / "disk",
+        ]
         command = [*small, "sh", "-c", ON_A_SMALL_DISK, "sh", BIN / "runner"]
         done = subprocess.run(command, capture_output=True, text=True, timeout=2 * PATIENCE)
     assert "Traceback" not in done.stderr and Path("statuses").read_text().split() == ["3", "2", "0"], (

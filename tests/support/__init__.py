@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from harness.sandbox import mounts
 from harness.tree import Tree
 from sealer.source import SetSettings, Source, TaskSettings, to_toml, write_task
 
@@ -49,6 +50,19 @@ def write_set(folder, *sources, name="toy", **settings):
     for source in sources or [toy()]:
         write_task(source, folder / source.id)
     return folder
+
+
+def bwrap_with(*writable):
+    """bubblewrap with the system, this Python, the checkout and `writable`. A bind of all of / would fail
+    whenever another test's container went away meanwhile."""
+    system = [
+        word for path in (*mounts.SYSTEM, "/etc", "/dev", "/proc") for word in ("--dev-bind-try", path, path)
+    ]
+    needed = sorted({ROOT, Path(sys.prefix), Path(sys.base_prefix), *writable})
+    binds = [word for path in needed for word in mounts.bind(path, flag="--bind")]
+    # Left to itself, bubblewrap makes these folders for root alone.
+    folders = ["--perms", "0755", "--dir", "/usr", "--perms", "1777", "--tmpfs", "/tmp"]
+    return ["bwrap", *folders, *system, *binds]
 
 
 def checked(command, status=0, **options):

@@ -11,16 +11,14 @@ import subprocess
 import sys
 import tempfile
 import uuid
-from pathlib import Path
 
 import pytest
 
 from harness.errors import InputError
 from harness.files import INSTALLED, home
 from harness.guest.wire import NOBODY
-from harness.sandbox import mounts
 from tests.harness.command.arms import arm, build, program, run, write
-from tests.support import ROOT, toy, write_set
+from tests.support import ROOT, bwrap_with, toy, write_set
 
 
 def test_it_cannot_read_task_sources_the_vault_runs_or_keys(base, monkeypatch):
@@ -198,11 +196,8 @@ def test_an_ordinary_user_gets_the_same_confinement(bubblewrap):
     )
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", tests]
     if os.getuid() == 0:
-        needed = {ROOT, Path(sys.prefix), Path(sys.base_prefix)}
-        view = [word for path in sorted(needed) for word in mounts.bind(path)]
-        hidden = ["--perms", "0755", "--tmpfs", str(Path.home()), "--perms", "1777", "--tmpfs", "/tmp"]
         user = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", "--inh-caps=-all"]
-        command = ["bwrap", "--dev-bind", "/", "/", *hidden, *view, *user, *command]
+        command = [*bwrap_with(), *user, *command]
     env = {"PATH": os.defpath, "HOME": "/tmp/nobody", "PYTHONDONTWRITEBYTECODE": "1"}
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
     assert done.returncode == 0 and "9 passed" in done.stdout, done.stdout + done.stderr
