@@ -88,10 +88,10 @@ def test_a_run_that_is_killed_thirty_times_ends_as_an_undisturbed_one(lab):
 
 
 def fill(path):
-    with open(path, "wb", buffering=0) as file, pytest.raises(OSError) as full:
-        while True:
-            file.write(bytes(4096))
-    assert full.value.errno == errno.ENOSPC
+    """Take the room that is free now, and not the reserve that the run gives up meanwhile."""
+    with open(path, "wb", buffering=0) as file:
+        disk = os.fstatvfs(file.fileno())
+        file.write(bytes(disk.f_bavail * disk.f_frsize))
 
 
 ON_A_SMALL_DISK = """
