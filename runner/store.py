@@ -107,6 +107,7 @@ class RunFolder:
         self.task = functools.lru_cache(maxsize=1024)(self._task)
         self._blobs = Blobs(path / "blobs")
         self._writable = threading.Event()
+        self._spending = threading.Lock()
 
     @classmethod
     def open(cls, name: str | Path) -> "RunFolder":
@@ -213,6 +214,13 @@ class RunFolder:
                 f"{error.strerror}. Free some room, or use fewer --jobs."
             ) from None
 
+    def _spend_reserve(self) -> None:
+        """Returns only once the room is free. Unlinking alone drops the name first, so a second
+        thread would find the reserve gone and the disk still full."""
+        with self._spending, suppress(FileNotFoundError):
+            os.truncate(self.path / _RESERVE, 0)
+            (self.path / _RESERVE).unlink()
+
     def _task(self, id: str) -> Task:
         return self._read(self.path / f"tasks/{id}.json", Task)
 
@@ -229,7 +237,7 @@ class RunFolder:
         except OSError as error:
             if not again or error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise
-            (self.path / _RESERVE).unlink(missing_ok=True)
+            self._spend_reserve()
             self._write(path, record, again=False)
 
     def _dump(self, record: BaseModel) -> dict[str, object]:

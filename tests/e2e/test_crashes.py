@@ -6,16 +6,20 @@ import os
 import random
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import runner
+from harness.events import Attempt
+from runner.records import Cell
 from runner.store import RunFolder
-from tests.support import BIN, TEMPTING, bwrap_with, cli_json
+from tests.support import BIN, ROOT, TEMPTING, bwrap_with, cli_json
 from tests.support.lab import PATIENCE, WRITE_FIX, Lab, contents, ids, started, statuses, task_of
 from tests.support.model_server import ModelServer, Say
 
@@ -94,7 +98,16 @@ def fill(path):
         file.write(bytes(disk.f_bavail * disk.f_frsize))
 
 
-ON_A_SMALL_DISK = """
+def on_a_disk_of(megabytes, tmp_path, *command):
+    """Run a command for which `disk` is a file system of that size."""
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    small = ["--size", str(megabytes << 20), "--tmpfs", disk]
+    command = [*bwrap_with(tmp_path, Path(os.environ["FIXSEAL_HOME"])), *small, *command]
+    return subprocess.run(command, capture_output=True, text=True, timeout=2 * PATIENCE)
+
+
+EVAL_THEN_RESUME = """
 echo $$ > pid
 "$1" eval --bare --out disk/run --json > full.json; echo $? >> statuses
 head -c 9M /dev/zero >> disk/filler
@@ -107,7 +120,6 @@ cp -r disk/run run
 
 def test_a_full_disk_stops_the_run_and_keeps_every_attempt_in_flight(lab, bubblewrap, tmp_path):
     lab.taskset(ids(6))
-    Path("disk").mkdir()
 
     def script(request):
         if (task_of(request.issue), request.turn) == ("t3", 1):
@@ -116,20 +128,34 @@ def test_a_full_disk_stops_the_run_and_keeps_every_attempt_in_flight(lab, bubble
 
     with ModelServer(script) as server:
         lab.config(server.url, jobs=2)
-        small = [
-            *bwrap_with(tmp_path, Path(os.environ["FIXSEAL_HOME"])),
-            "--size",
-            str(8 << 20),
-            "--tmpfs",
-            tmp_path / "disk",
-        ]
-        command = [*small, "sh", "-c", ON_A_SMALL_DISK, "sh", BIN / "runner"]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=2 * PATIENCE)
-    assert "Traceback" not in done.stderr and Path("statuses").read_text().split() == ["3", "2", "0"], (
-        done.stderr
-    )
+        done = on_a_disk_of(8, tmp_path, "sh", "-c", EVAL_THEN_RESUME, "sh", BIN / "runner")
+    assert "Traceback" not in done.stderr
+    assert Path("statuses").read_text().split() == ["3", "2", "0"], done.stderr
     assert "is full" in json.loads(Path("full.json").read_text())["warnings"][0]
     assert os.strerror(errno.ENOSPC) in Path("refusal").read_text()
     assert attempts_begun(server) == Counter(ids(6))
     assert list(statuses(runner.read("run")).values()) == ["solved", "failed"] * 3
     assert runner.verify("run").problems == ()
+
+
+def save_at_once_on_a_full_disk():
+    """The larger the reserve, the longer the kernel takes to free it."""
+    for number in range(5):
+        folder, together = RunFolder(Path(f"disk/{number}")), threading.Barrier(8)
+
+        def save(repeat, folder=folder, together=together):
+            together.wait()
+            folder.add_attempt(Cell("bare", "t1", repeat), Attempt(stop="finished", tree="0" * 64))
+
+        with folder.writing(reserve=32 << 20), ThreadPoolExecutor(8) as pool:
+            fill("disk/filler")
+            list(pool.map(save, range(8)))
+            assert folder.reserve_spent
+        os.unlink("disk/filler")
+    print(len(list(Path("disk").rglob("attempt-1.json"))))
+
+
+def test_cells_that_meet_a_full_disk_together_are_all_saved(lab, bubblewrap, tmp_path):
+    code = f"import sys; sys.path[0] = {str(ROOT)!r}; import {__name__} as t; t.save_at_once_on_a_full_disk()"
+    done = on_a_disk_of(40, tmp_path, sys.executable, "-c", code)
+    assert done.stdout.split() == ["40"], done.stderr
