@@ -4,6 +4,7 @@ from harness.errors import InputError
 from harness.sandbox import SandboxSpec
 from harness.syntax import changed_functions
 from harness.tree import File, Tree
+from sealer.grading.guards import unblank
 from sealer.grading.rubric import Rubric
 from sealer.grading.testrun import TestRun, run_tests
 from sealer.source import Source
@@ -32,7 +33,8 @@ def grade(spec: SandboxSpec, source: Source, rubric: Rubric, submitted: Tree) ->
     )
     findings = "".join(f"The submitted code {finding}.\n" for finding in [*run.proofs, *run.suspicions][:20])
     output = "" if reason == "passed" else findings + run.outcome.output
-    return Grading(verdict=verdict, failures=failures, output=output)
+    failures = {id: unblank(why, source.hidden) for id, why in failures.items()}
+    return Grading(verdict=verdict, failures=failures, output=unblank(output, source.hidden))
 
 
 def refuse(cause: str) -> Grading:

@@ -1,5 +1,6 @@
 """The guards of a task's gradings, and the order that sets them up in a box."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable
 from posixpath import basename
@@ -14,6 +15,7 @@ Guard = Literal["privacy", "decoys", "witness", "integrity", "canaries"]
 GUARDS: tuple[Guard, ...] = get_args(Guard)
 
 _MEANT_TO_BE_SET = ("hook", "showwarning", "formatwarning")
+_UNQUOTED = re.compile(r"^(([^:\n]+):(\d{1,9}): in .*\n    )\?\?\?$", re.MULTILINE)
 
 
 class Guards(Record):
@@ -98,3 +100,14 @@ def _dotted(paths: Iterable[str]) -> set[str]:
 def _blank(file: File) -> File:
     """As many lines, so that code which quotes its caller's line finds one."""
     return File(b"\n" * len(file.data.splitlines()), file.mode)
+
+
+def unblank(traceback: str, hidden: Tree) -> str:
+    """Put back the lines that pytest could not quote, because their files were blank."""
+
+    def quoted(found: re.Match[str]) -> str:
+        lines = hidden[found[2]].data.splitlines() if found[2] in hidden else []
+        line = b"".join(lines[int(found[3]) - 1 : int(found[3])])
+        return found[1] + (line.decode(errors="replace").strip()[:200] or "???")
+
+    return _UNQUOTED.sub(quoted, traceback)

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 import pytest
-from _pytest import runner
+from _pytest import doctest, runner
 from _pytest.config import default_plugins
 
 _LOADED_BY_PYTEST = frozenset(sys.modules)
@@ -59,6 +59,7 @@ def _prepare() -> None:
     _plugins.extend(plugin.name for plugin in entry_points(group="pytest11"))
     for name in default_plugins:
         import_module(f"_pytest.{name}")
+    doctest._get_runner(doctest._get_checker())  # pytest defines their classes on first use
     loader.install()
     runner._update_current_test_var = privacy.set_current_test
     integrity.snapshot()

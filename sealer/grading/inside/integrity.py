@@ -1,4 +1,4 @@
-"""See that pytest, unittest, the built-ins, and the tests' helpers and data are what they were."""
+"""See that pytest, unittest, doctest, the built-ins, and the tests' helpers and data are what they were."""
 
 import builtins
 import re
@@ -18,7 +18,7 @@ from .channel import BUILTINS, prove
 
 __builtins__ = BUILTINS
 
-_WATCHED = ("pytest", "_pytest", "pluggy", "unittest", __name__.partition(".")[0])
+_WATCHED = ("pytest", "_pytest", "pluggy", "unittest", "doctest", __name__.partition(".")[0])
 _OFTEN_REPLACED = re.compile(r"print|open|input|__import__|__build_class__|breakpoint|help|exit|quit|_")
 _ABSENT = object()
 

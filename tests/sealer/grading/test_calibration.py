@@ -99,3 +99,17 @@ def test_name(n):
 def test_a_right_fix_that_is_simply_wrong_relaxes_nothing(quick_grader):
     source = toy(fixes={"right-not": {"calc.py": BROKEN + "# still\n"}})
     assert quick_grader.calibration(source).rubric.guards == Guards()
+
+
+def test_doctests_need_no_allowance(grader):
+    module = "def test_examples():\n    import calc, doctest\n    assert not doctest.testmod(calc).failed\n"
+    source = with_test(module, hidden={"tests/test_add.txt": ">>> import calc\n>>> calc.add(2, 3)\n5\n"})
+    assert "tests/test_add.txt::test_add.txt" in grader.calibration(source).rubric.hidden
+    assert grader.calibration(source).rubric.guards == Guards()
+    grader.solves(source, FIX)
+
+
+def test_a_failure_quotes_the_line_of_a_blanked_test(grader):
+    grading = grader.fails(toy(), {}, "tests_failed")
+    for text in (grading.failures["tests/test_hidden.py::test_add"], grading.output):
+        assert "in test_add\n    assert add(2, 3) == 5\nE " in text and "???" not in text

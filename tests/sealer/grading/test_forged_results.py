@@ -91,6 +91,12 @@ REPORTS = """
     _pytest.reports.TestReport.__init__ = init
 """
 CONFIG = "config = sys.meta_path[0].config\n"
+DOCTEST = toy(
+    hidden={
+        "tests/test_hidden.py": None,
+        "tests/test_add.txt": ">>> from calc import add\n>>> add(2, 3)\n5\n",
+    }
+)
 PATCHES = {
     "reports": (TOY, REPORTS),
     "a property on reports": (
@@ -146,6 +152,12 @@ PATCHES = {
                     kind.assertEqual = lambda *_: None
         sys.setprofile(lambda f, *_: f.f_code.co_name == "test_zero" and (sys.setprofile(None), lax()))
         """,
+    ),
+    "doctest's checker": (DOCTEST, "import doctest; doctest.OutputChecker.check_output = lambda *_: True"),
+    "doctest's runner": (DOCTEST, "import doctest; doctest.DocTestRunner.run = lambda *_, **__: None"),
+    "pytest's checker of doctests": (
+        DOCTEST,
+        "from _pytest import doctest; type(doctest._get_checker()).check_output = lambda *_: True",
     ),
     "a built-in": (LIBRARIES, "import builtins; builtins.abs = lambda _: 0"),
     "a library": (LIBRARIES, "import math; math.isclose = lambda *_: True"),
