@@ -24,11 +24,16 @@ def looks_like_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
+def parse_source(data: bytes) -> ast.Module:
+    """`ast.parse`, for any thread."""
+    with _parsing:
+        return ast.parse(data)
+
+
 def parse_python(file: File) -> ast.Module | None:
     """None for a file that is not valid Python, or too large or deep to walk."""
     try:
-        with _parsing:
-            module = ast.parse(file.data) if len(file.data) <= MAX_SOURCE_BYTES else None
+        module = parse_source(file.data) if len(file.data) <= MAX_SOURCE_BYTES else None
         return module if module and ast.dump(module) else None
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

@@ -7,6 +7,7 @@ import marshal
 import re
 from typing import NamedTuple
 
+from harness.syntax import parse_source
 from harness.tree import File
 
 _COMPARISONS = (ast.Eq, ast.NotEq, ast.In, ast.NotIn, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
@@ -28,7 +29,7 @@ class Compiled(NamedTuple):
 def instrument(path: str, file: File, explain: bool, decoys: bool) -> Compiled | None:
     """None for a file that is not valid Python. `explain` rewrites its asserts as pytest would."""
     try:
-        module = ast.parse(file.data)
+        module = parse_source(file.data)
         imports, uses = imported(module)
         if decoys and b"abs(" in file.data:
             _mark_distances(module)
