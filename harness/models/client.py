@@ -77,7 +77,7 @@ class Client:
         answer = transport.post(self._url, headers, body, clock, self._endpoint.provider.pads)
         secrets = self._endpoint.secrets(key)
         try:
-            return self._read(answer, secrets, history), answer.worked
+            return self._read(answer, secrets, history)
         except Failure as failure:
             cause = redact(str(failure), secrets)
             if failure.kind == "refusal":
@@ -87,7 +87,9 @@ class Client:
                 return self._reply(Turn("", [call]), {}, history), answer.worked
             raise
 
-    def _read(self, answer: transport.Answer, secrets: list[str], history: Sequence[Message]) -> Reply:
+    def _read(
+        self, answer: transport.Answer, secrets: list[str], history: Sequence[Message]
+    ) -> tuple[Reply, float]:
         if answer.status != 200:
             raise classify(answer.status, answer.headers, answer.body)
         text = answer.body.decode("utf-8-sig", errors="replace")
@@ -100,7 +102,7 @@ class Client:
             )
             if body.get("error"):
                 raise classify(200, answer.headers, answer.body)
-            return self._reply(self._wire.turn(body), body, history)
+            return self._reply(self._wire.turn(body), body, history), _unqueued(body, answer.worked)
         except RecursionError:
             raise Failure("garbled", "it is nested too deeply") from None
         except (LookupError, TypeError, ValueError, AttributeError):
@@ -175,3 +177,12 @@ def _reported_cost(body: Body) -> float | None:
     except (LookupError, TypeError, ValueError, AttributeError):
         return None
     return cost if 0 <= cost < math.inf else None
+
+
+def _unqueued(body: Body, seconds: float) -> float:
+    """llama.cpp is silent while a request waits for a slot, and then says how long it worked."""
+    try:
+        worked = float(body["timings"]["prompt_ms"] + body["timings"]["predicted_ms"]) / 1000
+    except (LookupError, TypeError, ValueError):
+        return seconds
+    return worked if 0 <= worked < seconds else seconds

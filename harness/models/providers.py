@@ -23,12 +23,14 @@ class Provider(NamedTuple):
     reports_cost: bool = False
     pads: bool = False
     """It sends blank bytes while the model works. From any other server they mean a queue."""
+    serial: bool = False
+    """It answers one request at a time, and does not say how long one waited."""
 
 
 PROVIDERS = {
     "anthropic": Provider("https://api.anthropic.com/v1", "messages", "ANTHROPIC_API_KEY", "anthropic.com"),
     "deepseek": Provider("https://api.deepseek.com/v1", "chat", "DEEPSEEK_API_KEY", "deepseek.com"),
-    "ollama": Provider("http://localhost:11434/v1", "chat", "OLLAMA_API_KEY"),
+    "ollama": Provider("http://localhost:11434/v1", "chat", "OLLAMA_API_KEY", serial=True),
     "openai": Provider("https://api.openai.com/v1", "responses", "OPENAI_API_KEY", "openai.com"),
     "openrouter": Provider(
         "https://openrouter.ai/api/v1", "chat", "OPENROUTER_API_KEY", "openrouter.ai", True, True

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from harness.clock import Cancelled, Clock
+from harness.clock import Clock
 from harness.models.base import OutOfTime
 from harness.models.failures import Failure
 
@@ -159,16 +159,8 @@ def _watch() -> None:
         _close_idle(now)
         with _lock:
             for line, clock in _busy.items():
-                if now >= line.deadline or _stopped(clock):
+                if now >= line.deadline or clock.cancelled:
                     line.cut()
-
-
-def _stopped(clock: Clock) -> bool:
-    try:
-        clock.sleep()
-    except Cancelled:
-        return True
-    return False
 
 
 def _close_idle(now: float) -> None:

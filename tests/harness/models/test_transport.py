@@ -80,6 +80,25 @@ def test_time_in_a_queue_is_not_the_agents(run):
     assert done.replies[0].waited > 1
 
 
+@pytest.mark.parametrize(
+    ("timings", "stop"),
+    [
+        ({"prompt_ms": 2.5, "predicted_ms": 7.5}, "finished"),
+        ({"prompt_ms": 600, "predicted_ms": 500}, "time"),
+        ({"prompt_ms": -5, "predicted_ms": 1}, "time"),
+        ({"prompt_ms": None}, "time"),
+        (None, "time"),
+    ],
+)
+def test_a_wait_for_a_slot_of_llama_cpp_is_not_the_agents(run, timings, stop):
+    def late(request):
+        time.sleep(1.2)
+        return Raw(200, render(Say("Hi."), request) | {"timings": timings})
+
+    done, _ = run(late, budget=SHORT)
+    assert (done.stop, done.void) == (stop, None)
+
+
 def test_openrouters_padding_is_the_model_at_work(run):
     done, _ = run(padded, name="openrouter/m", budget=SHORT)
     assert (done.stop, done.void) == ("time", None)
