@@ -100,6 +100,11 @@ def _hunk(lines: list[bytes], start: int, old: int, new: int) -> tuple[list[byte
             old, new = old - (sign != b"+"), new - (sign != b"-")
         body.append(line)
         index += 1
+    if (old or new) and lines[index : index + 1] and lines[index].startswith("\N{NO-BREAK SPACE}".encode()):
+        raise InputError(
+            f"line {index + 1} starts with a no-break space, as text copied from a page or a mail does. "
+            "Save the patch itself, or write it again with `git diff --output=FILE`."
+        )
     # git would drop the lines past a hunk's count, and apply half of a fix. Dashes alone end a mail.
     surplus = index < len(lines) and re.match(rb"\+|-(?!-- |-+ ?$)", lines[index])
     if old != new or old > _MOST_CONTEXT or surplus:

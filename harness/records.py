@@ -9,6 +9,7 @@ import tomllib
 import types
 import typing
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -28,6 +29,7 @@ MAX_NESTING = 50
 _LONG_KEY = re.compile(
     rf"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.){{0,99}}"|'[^'\n]{{0,99}}')[ \t]*){{{MAX_NESTING}}}"""
 )
+_JSON_PART = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.DOTALL)
 _SHAPES = {"tuple_type": "a list", "dict_type": "a table", "model_type": "a table", "string_type": "text"}
 
 
@@ -89,6 +91,11 @@ def shallow(data: Any) -> Any:
     if level:
         raise RecursionError
     return data
+
+
+def more_parts(text: bytes | bytearray, limit: int) -> bool:
+    """Whether JSON has more strings, commas and opening brackets. Parsing takes memory by the part."""
+    return any(islice(_JSON_PART.finditer(text), limit, None))
 
 
 def too_deep(path: Path) -> InputError:

@@ -5,8 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,20 +13,18 @@ from pydantic import ValidationError
 from harness.errors import InputError
 from harness.events import Message, ToolCall
 from harness.files import MAX_TEXT_BYTES, read_text
-from harness.records import shallow, too_deep
+from harness.records import more_parts, shallow, too_deep
 from sealer.source import composed
 
 MAX_PREDICTIONS_BYTES = 256 << 20
 MAX_VALUES = 100_000
-MAX_OBJECTS = 1_000_000
+MAX_PARTS = 3_000_000
 
 _GAP = re.compile(r"[\s\ufeff]*")  # files that were joined keep their byte-order marks
 _NOT_SAID = ("tool_use", "tool_result", "thinking", "redacted_thinking", "reasoning")
 
 
-def _object(path: Path, made: Iterator[int], pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if next(made) >= MAX_OBJECTS:  # before one long list fills the memory
-        raise InputError(f"{path} holds more than the limit of {MAX_OBJECTS:,} JSON objects")
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
         twice = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise ValueError(f"the key `{twice[:100]}` occurs twice in one object")
@@ -38,7 +34,9 @@ def _object(path: Path, made: Iterator[int], pairs: list[tuple[str, Any]]) -> di
 def _values(path: Path, limit: int) -> list[Any]:
     """Each JSON value in a file: the items of a list, or one a line for JSON Lines."""
     text, position = read_text(path, limit), 0
-    decoder = json.JSONDecoder(object_pairs_hook=partial(_object, path, count()))
+    if more_parts(text.encode(), MAX_PARTS):
+        raise InputError(f"{path} holds more than the limit of {MAX_PARTS:,} strings, commas and brackets")
+    decoder = json.JSONDecoder(object_pairs_hook=_object)
     values: list[Any] = []
     try:
         while (gap := _GAP.match(text, position)) and gap.end() < len(text) and len(values) <= MAX_VALUES:

@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import importlib.metadata
-import itertools
 import json
 import os
 import re
@@ -16,7 +15,7 @@ from pydantic_core import from_json
 
 from harness.errors import FixsealError, InputError
 from harness.guest.folder import MAX_FILES
-from harness.records import parse
+from harness.records import more_parts, parse
 from sealer.vault.local import LocalVault
 from sealer.vault.protocol import PROTOCOL, Request, RunnerRequest
 from sealer.vault.seal import Seal
@@ -24,13 +23,11 @@ from sealer.vault.seal import Seal
 # Any tree fits, or an agent could earn a void: its bytes in base64, and names that JSON escapes sixfold.
 MAX_MESSAGE_BYTES = 224 << 20
 MAX_MESSAGE_PARTS = 10 * MAX_FILES
-"""Strings, commas and opening brackets. Parsing takes memory by the part as well as by the byte."""
 IN_FLIGHT = 32
 
 _SMALL_BYTES = 1 << 20
 """Larger messages are read and answered one at a time."""
 _OWNER_FACTOR = 10  # the owner sends whole task sets
-_PART = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.DOTALL)
 _ID = re.compile(rb'\{"id": ?(\d{1,18}),')
 
 
@@ -102,7 +99,7 @@ class Worker:
         try:
             if len(line) > self._max_bytes:
                 raise InputError(f"The message is larger than the limit of {self._max_bytes >> 20} MB.")
-            if any(itertools.islice(_PART.finditer(line), self._max_parts, None)):
+            if more_parts(line, self._max_parts):
                 raise InputError(f"The message has more than the limit of {self._max_parts:,} parts.")
             message = from_json(line)
         except ValueError as error:

@@ -137,6 +137,7 @@ def test_bytecode_that_git_named_without_its_bytes_is_passed_over():
         (PATCH.replace(b"-b = 2", b"-b = 7"), "pkg/x.py does not have the lines that it expects at line 1"),
         (PATCH.replace(b"-b = 2", b"-b = 2 "), "line 3 is 'b = 2', and the patch has 'b = 2 '"),
         (PATCH.replace(b"\n", b"  \n"), "line 4 ends in spaces"),
+        (PATCH.replace(b"\n ", b"\n\xc2\xa0"), "line 6 starts with a no-break space"),
         (
             b"diff --git a/n b/n \nnew file mode 100644 \n--- /dev/null \n+++ b/n \n@@ -0,0 +1 @@ \n+x \n",
             "spaces",

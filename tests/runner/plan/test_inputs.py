@@ -9,7 +9,7 @@ import pytest
 from harness.errors import InputError
 from harness.events import Message, ToolCall
 from runner.plan.inputs import (
-    MAX_OBJECTS,
+    MAX_PARTS,
     MAX_PREDICTIONS_BYTES,
     MAX_VALUES,
     read_conversation,
@@ -104,8 +104,9 @@ def test_a_conversation_reads_the_same_in_every_shape_however_it_was_saved(file,
         (read_predictions, [ROWS[0], ROWS[1] | {"model_patch": 3}], "prediction 2 needs"),
         pytest.param(read_predictions, "[" * 200_000, "nested more than", id="deep"),
         pytest.param(read_predictions, "1\n" * (MAX_VALUES + 1), "more than the limit", id="many"),
-        pytest.param(
-            read_predictions, "[" + "{}," * (MAX_OBJECTS + 1), "1,000,000 JSON objects", id="one list"
+        *(
+            pytest.param(read_predictions, "[" + item * MAX_PARTS, "3,000,000 strings", id=item)
+            for item in ("{},", "[],", "0,")
         ),
         pytest.param(
             read_conversation, {"messages": [{}] * (MAX_VALUES + 1)}, "100,000 messages", id="wrapped"
