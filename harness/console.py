@@ -22,8 +22,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON."
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def option(group: str, help: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=group, show_default=False)
+def option(group: str, help: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=group, **settings)
 
 
 SandboxOption = Annotated[
@@ -34,13 +34,15 @@ VaultOption = Annotated[
 ]
 
 
-class Grouped(TyperCommand):
+class _Grouped(TyperCommand):
     """Help with a heading for each group of options. typer's own needs rich, which is slow to import."""
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         groups: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
-            other = "Arguments" if parameter.param_type_name == "argument" else "Output"
+            other = (
+                "Output" if parameter.name in ("as_json", "help") else f"{parameter.param_type_name.title()}s"
+            )
             if record := parameter.get_help_record(ctx):
                 groups.setdefault(getattr(parameter, "rich_help_panel", None) or other, []).append(record)
         for heading, records in groups.items():
@@ -48,8 +50,13 @@ class Grouped(TyperCommand):
                 formatter.write_dl(records)
 
 
+class _App(typer.Typer):
+    def command(self, name: str | None = None, **settings: Any) -> Any:
+        return super().command(name, cls=_Grouped, **settings)
+
+
 def new_app(help: str) -> typer.Typer:
-    return typer.Typer(
+    return _App(
         help=help,
         no_args_is_help=True,
         add_completion=False,

@@ -5,7 +5,18 @@ from typing import Annotated
 
 import typer
 
-from harness.console import AsJson, SandboxOption, VaultOption, new_app, progress, say, say_json, table, warn
+from harness.console import (
+    AsJson,
+    SandboxOption,
+    VaultOption,
+    new_app,
+    option,
+    progress,
+    say,
+    say_json,
+    table,
+    warn,
+)
 from harness.errors import InputError
 from runner.cli.run import BaseUrlOption, ConfigOption, ModelOption
 
@@ -28,7 +39,7 @@ def init(file: FileArgument = Path("runner.toml")) -> None:
 
 def doctor(
     arm: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Also try this arm on a toy task.")
+        list[str] | None, option("What to run", "Also try this arm on a toy task.", metavar="NAME")
     ] = None,
     config: ConfigOption = None,
     model: ModelOption = None,

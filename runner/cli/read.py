@@ -134,6 +134,3 @@ def note(
 
     found = add_note(RunFolder.open(run), text, baseline, arm)
     say_json(found) if as_json else say(words.note(found))
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (report, show, history, note)

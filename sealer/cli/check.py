@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harness.console import AsJson, SandboxOption, VaultOption, progress, say, say_json, table
+from harness.console import AsJson, SandboxOption, VaultOption, option, progress, say, say_json, table
 from harness.errors import InputError
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from sealer.verdict import Grading
 
 SetArgument = Annotated[str, typer.Argument(metavar="SET", help="A folder, or a shipped or sealed set.")]
-LocalOption = Annotated[str | None, typer.Option("--vault", metavar="DIR", help="Default: the local vault.")]
+LocalOption = Annotated[str | None, option("Where", "Default: the local vault.", "--vault", metavar="DIR")]
 
 
 def validate(

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from harness.console import AsJson, SandboxOption, progress, say, say_json, warn
+from harness.console import AsJson, SandboxOption, option, progress, say, say_json, warn
 from harness.errors import InputError
 from sealer.cli.check import LocalOption, SetArgument
 
 FolderArgument = Annotated[str, typer.Argument(metavar="SET", help="A folder, or a shipped set.")]
 TaskArgument = Annotated[str, typer.Argument(metavar="TASK")]
-OutOption = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="The folder of the set.")]
+OutOption = Annotated[Path | None, option("Where", "The folder of the set.", "--out", metavar="DIR")]
 IntoOption = Annotated[
-    str | None, typer.Option("--into", metavar="NAME", help="In place of --out: a set in the vault.")
+    str | None, option("Where", "In place of --out: a set in the vault.", "--into", metavar="NAME")
 ]
 
 

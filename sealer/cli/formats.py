@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harness.console import AsJson, SandboxOption, VaultOption, new_app, progress, say, say_json, warn
+from harness.console import AsJson, SandboxOption, VaultOption, new_app, option, progress, say, say_json, warn
 from sealer.cli.check import SetArgument
 from sealer.cli.edit import FolderArgument
 from sealer.cli.models import BaseUrl, KeyEnv, model_spec
@@ -15,8 +15,8 @@ from sealer.cli.models import BaseUrl, KeyEnv, model_spec
 if TYPE_CHECKING:
     from sealer.formats.importing import Imported
 
-SetOut = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder of the set; it may exist.")]
-NewOut = Annotated[Path, typer.Option("--out", metavar="DIR", help="A new or empty folder.")]
+SetOut = Annotated[Path, option("Where", "The folder of the set; it may exist.", "--out", metavar="DIR")]
+NewOut = Annotated[Path, option("Where", "A new or empty folder.", "--out", metavar="DIR")]
 
 importers = new_app("Make tasks from git history or from HumanEvalFix.")
 exporters = new_app("Write a set as Harbor tasks, or write only its public halves.")
@@ -31,7 +31,7 @@ def git(
         list[str] | None, typer.Option(metavar="PACKAGE", help="What the tests need installed; repeatable.")
     ] = None,
     model: Annotated[
-        str | None, typer.Option(metavar="PROVIDER/NAME", help="Writes the draft issues.")
+        str | None, option("Model", "It writes the draft issues.", metavar="PROVIDER/NAME")
     ] = None,
     base_url: BaseUrl = None,
     key_env: KeyEnv = None,

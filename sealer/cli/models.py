@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harness.console import AsJson, SandboxOption, progress, say, say_json, table, warn
+from harness.console import AsJson, SandboxOption, option, progress, say, say_json, table, warn
 from harness.errors import InputError
 from sealer.cli.check import LocalOption, SetArgument
 from sealer.cli.edit import IntoOption, OutOption, one_place
@@ -13,9 +13,9 @@ from sealer.cli.edit import IntoOption, OutOption, one_place
 if TYPE_CHECKING:
     from harness.models import ModelSpec
 
-BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Of a compatible server.")]
-KeyEnv = Annotated[str | None, typer.Option(metavar="NAME", help="The variable that holds the key.")]
-Jobs = Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Tasks at a time.")]
+BaseUrl = Annotated[str | None, option("Model", "A compatible server.", metavar="URL")]
+KeyEnv = Annotated[str | None, option("Model", "The variable that holds the key.", metavar="NAME")]
+Jobs = Annotated[int, option("Model", "Tasks at a time.", min=1, max=64, metavar="N")]
 
 
 def model_spec(name: str, base_url: str | None, key_env: str | None, params: str = "{}") -> "ModelSpec":
@@ -30,23 +30,23 @@ def model_spec(name: str, base_url: str | None, key_env: str | None, params: str
 
 
 def author(
-    model: Annotated[str, typer.Option(metavar="PROVIDER/NAME")],
-    family: Annotated[str, typer.Option(help="diagnosis, constraint, recovery, or your own with a brief.")],
+    model: Annotated[str, option("Model", "It writes the tasks.", metavar="PROVIDER/NAME")],
+    family: Annotated[
+        str, option("Tasks", "diagnosis, constraint, recovery, or your own with a brief.", metavar="WORD")
+    ],
     count: Annotated[
         int,
-        typer.Option(
-            "-n", min=1, metavar="N", help="Tasks of this family and model that the set should hold."
-        ),
+        option("Tasks", "Tasks of this family and model that the set should hold.", "-n", min=1, metavar="N"),
     ] = 1,
     out: OutOption = None,
     into: IntoOption = None,
-    brief: Annotated[str, typer.Option(metavar="TEXT", help="What the tasks should be about.")] = "",
-    harder_than: Annotated[str | None, typer.Option(metavar="SET:ID", help="A task to outdo.")] = None,
-    rounds: Annotated[int, typer.Option(min=1, metavar="N", help="Replies for one task, at most.")] = 4,
+    brief: Annotated[str, option("Tasks", "What the tasks should be about.", metavar="TEXT")] = "",
+    harder_than: Annotated[str | None, option("Tasks", "A task to outdo.", metavar="SET:ID")] = None,
+    rounds: Annotated[int, option("Model", "Replies for one task, at most.", min=1, metavar="N")] = 4,
     jobs: Jobs = 4,
     base_url: BaseUrl = None,
     key_env: KeyEnv = None,
-    params: Annotated[str, typer.Option(metavar="JSON", help="Added to each request.")] = "{}",
+    params: Annotated[str, option("Model", "Added to each request.", metavar="JSON")] = "{}",
     vault: LocalOption = None,
     sandbox: SandboxOption = None,
     as_json: AsJson = False,
@@ -91,15 +91,13 @@ def author(
 
 def review(
     taskset: SetArgument,
-    model: Annotated[
-        list[str], typer.Option(metavar="PROVIDER/NAME", help="Twice, for two different models.")
-    ],
+    model: Annotated[list[str], option("Model", "Twice, for two different models.", metavar="PROVIDER/NAME")],
     task: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this task; repeatable.")] = None,
     base_url: Annotated[
         list[str] | None,
-        typer.Option(metavar="URL", help="Once for both, or once for each; '' is the default."),
+        option("Model", "Once for both, or once for each; '' is the default.", metavar="URL"),
     ] = None,
-    key_env: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Likewise.")] = None,
+    key_env: Annotated[list[str] | None, option("Model", "Likewise.", metavar="NAME")] = None,
     jobs: Jobs = 4,
     vault: LocalOption = None,
     sandbox: SandboxOption = None,

@@ -86,3 +86,9 @@ def test_every_command_has_an_example_a_whole_summary_and_a_row_in_the_reference
         assert f"`{name}`" in reference, name
     for group in {name.rpartition(" ")[0] for name in COMMANDS}:
         assert "..." not in cli(*group.split(), "--help").stdout.partition("Commands:")[2]
+
+
+@pytest.mark.parametrize("command", ["runner eval", "runner doctor", "sealer author", "sealer import git"])
+def test_help_groups_a_commands_options(command):
+    headings = re.findall(r"^(\w[\w ]*):$", cli(*command.split(), "--help").stdout, re.MULTILINE)
+    assert {"Model", "Where", "Output"} <= set(headings)
