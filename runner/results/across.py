@@ -9,8 +9,8 @@ from harness.errors import InputError, MismatchError
 from harness.records import Record, suggest
 from runner.plan.prereg import differences
 from runner.results import arms
+from runner.results.cache import remembered
 from runner.results.result import Comparison, Rate, Result
-from runner.results.summarize import summarize
 from runner.store import RunFolder
 
 
@@ -41,7 +41,7 @@ class Calibration(Record):
 def compare(first: str, second: str) -> Compared:
     """Each is `RUN` or `RUN:ARM`. With no arm named, arms of the same name are paired."""
     (a, a_arm), (b, b_arm) = _pick(first), _pick(second)
-    results = summarize(a), summarize(b)
+    results = remembered(a), remembered(b)
     one, two = (result.provenance for result in results)
     if one.digest != two.digest:
         raise MismatchError(

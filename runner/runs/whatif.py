@@ -18,7 +18,7 @@ from runner.runs.executors import DEFAULT_JOBS
 from runner.runs.schedule import ask_verdict
 from runner.runs.session import progress
 from runner.store import RunFolder
-from sealer.vault import open_vault
+from sealer.vault import existing, open_vault
 from sealer.verdict import Status
 
 ASSUMPTION = "Each agent is held to what it did. Told of the other limit, it might have worked otherwise."
@@ -120,7 +120,7 @@ def _grade(
         return cells, ask_verdict(folder, vault, ref, cells[0], tree, "whatif").verdict.status
 
     with (
-        closing(open_vault(address or own.vault, own.sandbox)) as vault,
+        closing(open_vault(existing(address or own.vault), own.sandbox)) as vault,
         ThreadPoolExecutor(DEFAULT_JOBS) as pool,
     ):
         yield from pool.map(grade, *zip(*trees, strict=True))

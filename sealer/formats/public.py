@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.task import Task
 from sealer.authoring.shelf import check_new, new_folder
 from sealer.source import load_set, locate
-from sealer.vault import is_remote, open_vault, resolve
+from sealer.vault import existing, is_remote, open_vault, resolve
 from sealer.vault.protocol import FetchTask
 
 INDEX = "tasks.jsonl"
@@ -20,7 +20,7 @@ def export_public(name: str, out: Path, vault: str | None = None) -> list[str]:
     if (folder := locate(name)) and not is_remote(vault):
         taskset = load_set(folder)
         return _write((source.task for source in taskset.sources), taskset.settings.requirements, out)
-    with closing(open_vault(vault)) as opened:
+    with closing(open_vault(existing(vault))) as opened:
         sealed = resolve(opened, name)
         tasks = (opened.ask(FetchTask(set=sealed.ref, task=id)) for id in sealed.tasks)
         return _write(tasks, sealed.runtime.requirements, out)

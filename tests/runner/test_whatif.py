@@ -136,6 +136,16 @@ def test_a_void_is_undetermined_and_a_looser_limit_needs_no_vault(root, tmp_path
 
 
 @pytest.mark.slow
+def test_a_mistyped_vault_is_refused_and_not_made(root, tmp_path):
+    for command in (
+        ("runner", "whatif", root / "run", "--calls", 1),
+        ("sealer", "export", "public", "toy", "--out", tmp_path / "public"),
+    ):
+        assert "There is no vault" in cli(*command, "--vault", tmp_path / "none", status=2).stderr
+    assert not (tmp_path / "none").exists()
+
+
+@pytest.mark.slow
 def test_a_cell_that_timed_out_is_the_same_under_another_cap_on_calls(tmp_path, default_kind):
     hang = Say(calls=[{"action": "run", "command": "sleep 50"}])
     result = evaluate(tmp_path, {"hung": [LOOK, FIX, hang]}, "--bare", "--seconds", 8)
