@@ -7,7 +7,6 @@ corrections/ notes/ summaries/    N.json
 blobs/                            file contents, by hash
 """
 
-import errno
 import functools
 import hashlib
 import json
@@ -31,9 +30,8 @@ from harness.records import R, digest, parse, read_stored, suggest
 from harness.task import Task
 from runner.plan.experiment import RUNS
 from runner.records import Cell, Correction, Note, Run, Scoring, Summary
+from runner.reserve import Reserve
 from sealer.vault.protocol import Graded, SetInfo
-
-_RESERVE = ".reserve.partial"
 
 
 class CellRecords(NamedTuple):
@@ -105,9 +103,9 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.task = functools.lru_cache(maxsize=1024)(self._task)
+        self.reserve = Reserve(path)
         self._blobs = Blobs(path / "blobs")
         self._writable = threading.Event()
-        self._spending = threading.Lock()
 
     @classmethod
     def open(cls, name: str | Path) -> "RunFolder":
@@ -163,16 +161,12 @@ class RunFolder:
                 raise InputError(f"Another process is writing to {self.path}. Wait for it to end.") from None
             except OSError as error:
                 raise InputError(f"Cannot write to {self.path}: {error.strerror}.") from None
-            stack.callback((self.path / _RESERVE).unlink, missing_ok=True)
+            stack.callback(self.reserve.release)
             stack.callback(self._writable.clear)
             if reserve:
-                self._set_aside(reserve)
+                self.reserve.set_aside(reserve)
             self._writable.set()
             yield
-
-    @property
-    def reserve_spent(self) -> bool:
-        return not (self.path / _RESERVE).exists()
 
     def start(self, run: Run) -> None:
         refuse_existing(self.path)
@@ -203,24 +197,6 @@ class RunFolder:
         with notes.writing():
             notes._append(notes.path, "", note)
 
-    def _set_aside(self, size: int) -> None:
-        block = os.urandom(1 << 18)  # zeros may take no room
-        try:
-            with (self.path / _RESERVE).open("wb") as file:
-                file.writelines([block] * -(-size // len(block)))
-        except OSError as error:
-            raise InputError(
-                f"Cannot set aside {size / 2**20:.1f} MB in {self.path} for the attempts in flight: "
-                f"{error.strerror}. Free some room, or use fewer --jobs."
-            ) from None
-
-    def _spend_reserve(self) -> None:
-        """Returns only once the room is free. Unlinking alone drops the name first, so a second
-        thread would find the reserve gone and the disk still full."""
-        with self._spending, suppress(FileNotFoundError):
-            os.truncate(self.path / _RESERVE, 0)
-            (self.path / _RESERVE).unlink()
-
     def _task(self, id: str) -> Task:
         return self._read(self.path / f"tasks/{id}.json", Task)
 
@@ -228,17 +204,15 @@ class RunFolder:
         number = max(_numbered(_listing(folder), prefix), default=0) + 1
         self._write(folder / f"{prefix}{number}.json", record)
 
-    def _write(self, path: Path, record: BaseModel, again: bool = True) -> None:
+    def _write(self, path: Path, record: BaseModel) -> None:
         if not self._writable.is_set():
             raise InputError(f"{self.path} is no longer held by this process")
-        try:
+
+        def write() -> None:
             data = self._dump(record)
             write_atomic(path, to_json(data | {"checksum": digest(data)}, indent=1) + b"\n")
-        except OSError as error:
-            if not again or error.errno not in (errno.ENOSPC, errno.EDQUOT):
-                raise
-            self._spend_reserve()
-            self._write(path, record, again=False)
+
+        self.reserve.cover(write)
 
     def _dump(self, record: BaseModel) -> dict[str, object]:
         """This stores the record's files, and pydantic wraps whatever goes wrong in doing so."""

@@ -46,6 +46,9 @@ class Plan(Record):
     arms: dict[Name, Arm]
     budget: Budget
 
+    def cells(self, tasks: int) -> int:
+        return tasks * sum(arm.repeats for arm in self.arms.values())
+
     def meaning(self) -> dict[str, Any]:
         arms = {name: arm.meaning() for name, arm in self.arms.items()}
         return {"arms": arms, "budget": self.budget.model_dump(mode="json", exclude_none=True)}

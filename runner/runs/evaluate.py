@@ -24,6 +24,7 @@ from runner.results.result import Result
 from runner.results.summarize import cell_result, pairs, plan_warnings, summarize
 from runner.runs.session import Session, check_caps, progress, tell
 from runner.store import RunFolder, refuse_existing
+from sealer.source import locate, task_folders
 from sealer.vault import existing, open_vault, resolve
 from sealer.vault.protocol import FetchTask, OpenRun, SetInfo, Vault
 
@@ -71,7 +72,7 @@ def dry_run(*arms: str, agents: Agents | None = None, **options: Any) -> DryRun:
     return DryRun(
         taskset=ready.info.ref,
         tasks=ready.tasks,
-        cells=len(ready.tasks) * sum(arm.repeats for arm in ready.plan.arms.values()),
+        cells=ready.plan.cells(len(ready.tasks)),
         exploratory=ready.registration is None,
         plan=ready.plan,
         triggers={
@@ -119,6 +120,8 @@ def _prepare(experiment: Experiment, after: Registration | None = None) -> Itera
     plan, options, batch = experiment.plan(), experiment.options, len(after.earlier) if after else 0
     check_caps(plan, experiment.max_cost)
     _public_url(options.base_url)
+    if folder := locate(experiment.sets[batch]):  # before it is validated, which takes long
+        _refuse_too_many(plan, len(options.tasks or task_folders(folder)))
     with closing(open_vault(experiment.vault, experiment.sandbox)) as vault:
         registration, warnings = None, list[str]()
         with progress(options, "validating") as advance:
@@ -142,8 +145,7 @@ def _prepare(experiment: Experiment, after: Registration | None = None) -> Itera
         if unknown := [id for id in options.tasks if id not in info.tasks]:
             raise InputError(f"{info.ref} has no task `{unknown[0]}`. {suggest(unknown[0], info.tasks)}")
         tasks = tuple(sorted(set(options.tasks) or info.tasks))
-        if len(tasks) * sum(arm.repeats for arm in plan.arms.values()) > MAX_CELLS:
-            raise InputError(f"The run would have more than the limit of {MAX_CELLS:,} cells.")
+        _refuse_too_many(plan, len(tasks))
         warnings += [
             *_check_predictions(plan, info, tasks),
             *plan_warnings(plan, {id: info.tasks[id] for id in tasks}),
@@ -207,6 +209,11 @@ def _start(experiment: Experiment, after: Registration | None = None, parent: Pa
                 tell(options, f"warning: {warning}")
             tell(options, f"Running {', '.join(plan.arms)} on {info.ref}, into {folder.path}")
             return session.work(folder, ready, fixes)
+
+
+def _refuse_too_many(plan: Plan, tasks: int) -> None:
+    if (cells := plan.cells(tasks)) > MAX_CELLS:
+        raise InputError(f"The run would have {cells:,} cells, more than the limit of {MAX_CELLS:,}.")
 
 
 def _storable(options: Options) -> Options:

@@ -88,7 +88,7 @@ class Schedule:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _next(self, running: list[Cell]) -> Cell | None:
-        if self._folder.reserve_spent:
+        if self._folder.reserve.touched:
             self.halted = self.halted or f"The disk that holds {self._folder.path} is full."
         if self.halted or not (self.ungraded or self.unattempted):
             return None

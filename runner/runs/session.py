@@ -95,14 +95,14 @@ class Session:
         commands = [agent for agent in agents.values() if agent.kind == "command"]
         self._loading.start()
         needs = Needs(self.spec, (*models, *commands))
-        # Ollama answers one request at a time, and a wait in its queue would pass for the agent's own time.
-        queues = any(model.name.startswith("ollama/") for model in models) and not self.options.cluster
-        with workers(self.options.cluster, self.options.jobs or (1 if queues else None), needs) as ready:
+        # A wait in such a server's queue would pass for the agent's own time.
+        serial = any(arm.model and arm.model.endpoint.provider.serial for arm in self.plan.arms.values())
+        with workers(self.options.cluster, self.options.jobs or (1 if serial else None), needs) as ready:
             yield ready
 
     def reserve(self, ready: Workers) -> int:
         """Room on the disk for the records of every cell in flight, if each call gave its longest output."""
-        cells = len(self.info.tasks) * sum(arm.repeats for arm in self.plan.arms.values())
+        cells = self.plan.cells(len(self.info.tasks))
         votes = max((arm.vote for arm in self.plan.arms.values()), default=1)
         each = votes * (self.plan.budget.calls + 8) * OUTPUT_BYTES
         return min((min(ready.jobs, cells) + 1) * each, _MAX_RESERVE_BYTES)
@@ -127,6 +127,7 @@ class Session:
                     folder.add_task(task)
             with progress(self.options, "cells") as advance:
                 schedule.run(ready.jobs, advance)
+            folder.reserve.release()  # on a full disk, that is room for the report
             self._loading.join()
             return close(folder, schedule.halted)
         except KeyboardInterrupt:

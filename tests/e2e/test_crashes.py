@@ -138,24 +138,23 @@ def test_a_full_disk_stops_the_run_and_keeps_every_attempt_in_flight(lab, bubble
     assert runner.verify("run").problems == ()
 
 
-def save_at_once_on_a_full_disk():
-    """The larger the reserve, the longer the kernel takes to free it."""
-    for number in range(5):
-        folder, together = RunFolder(Path(f"disk/{number}")), threading.Barrier(8)
+def save_on_a_disk_that_keeps_filling():
+    """Eight cells end at once, five times, and in between something takes all the room that is free."""
+    folder, together = RunFolder(Path("disk/run")), threading.Barrier(8)
 
-        def save(repeat, folder=folder, together=together):
-            together.wait()
-            folder.add_attempt(Cell("bare", "t1", repeat), Attempt(stop="finished", tree="0" * 64))
+    def save(cell):
+        together.wait()
+        folder.add_attempt(cell, Attempt(stop="finished", tree="0" * 64))
 
-        with folder.writing(reserve=32 << 20), ThreadPoolExecutor(8) as pool:
-            fill("disk/filler")
-            list(pool.map(save, range(8)))
-            assert folder.reserve_spent
-        os.unlink("disk/filler")
-    print(len(list(Path("disk").rglob("attempt-1.json"))))
+    with folder.writing(reserve=32 << 20), ThreadPoolExecutor(8) as pool:
+        for task in ids(5):
+            fill(f"disk/filler-{task}")
+            list(pool.map(save, [Cell("bare", task, repeat) for repeat in range(8)]))
+    print(folder.reserve.touched, len(list(folder.path.rglob("attempt-1.json"))))
 
 
-def test_cells_that_meet_a_full_disk_together_are_all_saved(lab, bubblewrap, tmp_path):
-    code = f"import sys; sys.path[0] = {str(ROOT)!r}; import {__name__} as t; t.save_at_once_on_a_full_disk()"
+def test_cells_that_end_together_or_later_on_a_full_disk_are_all_saved(lab, bubblewrap, tmp_path):
+    code = f"import sys; sys.path[0] = {str(ROOT)!r}; from {__name__} import *; "
+    code += "save_on_a_disk_that_keeps_filling()"
     done = on_a_disk_of(40, tmp_path, sys.executable, "-c", code)
-    assert done.stdout.split() == ["40"], done.stderr
+    assert done.stdout.split() == ["True", "40"], done.stderr

@@ -12,6 +12,7 @@ from harness.agents.function import Function
 from harness.attempt import Job, attempt
 from harness.errors import InputError, MismatchError, NewerFormatError
 from harness.events import Message
+from harness.models import ModelSpec
 from harness.sandbox import SandboxSpec
 from harness.tool import Budget
 from runner.store import RunFolder, find_run
@@ -187,3 +188,14 @@ def test_by_default_a_cell_never_waits_in_ollamas_queue(lab):
         result = runner.evaluate("bare", taskset="set", model="Ollama/any", base_url=server.url, quiet=True)
     assert result.arms["bare"].solved == 3
     assert [request.turn for request in server.requests] == [0, 1] * 3
+
+
+def test_ollama_is_known_by_its_port_under_any_name():
+    assert ModelSpec(name="openai/any", base_url="http://localhost:11434/v1").endpoint.provider.serial
+
+
+def test_too_many_cells_are_refused_before_the_set_is_validated(lab):
+    lab.taskset(ids(51))
+    with pytest.raises(InputError, match="1,020,000 cells, more than the limit"):
+        runner.evaluate("idle", "reference", taskset="set", repeats=10_000, vault="vault")
+    assert not Path("vault").exists()
