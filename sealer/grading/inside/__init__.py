@@ -59,7 +59,10 @@ def _prepare() -> None:
     _plugins.extend(plugin.name for plugin in entry_points(group="pytest11"))
     for name in default_plugins:
         import_module(f"_pytest.{name}")
-    doctest._get_runner(doctest._get_checker())  # pytest defines their classes on first use
+    # pytest defines these classes on first use, and the second anew in each run: too late to be watched.
+    doctest._get_checker()
+    kept = vars(doctest)["Runner"] = doctest._init_runner_class()
+    doctest._init_runner_class = lambda: kept
     loader.install()
     runner._update_current_test_var = privacy.set_current_test
     integrity.snapshot()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from sealer.grading.calibrate import calibrate
 from sealer.grading.guards import Guards
 from sealer.grading.rubric import Rubric
 from tests.support import BROKEN, FIXED, HIDDEN, toy
@@ -99,6 +100,10 @@ def test_name(n):
 def test_a_right_fix_that_is_simply_wrong_relaxes_nothing(quick_grader):
     source = toy(fixes={"right-not": {"calc.py": BROKEN + "# still\n"}})
     assert quick_grader.calibration(source).rubric.guards == Guards()
+
+
+def test_a_plain_task_needs_no_allowance_in_either_sandbox(grader):
+    assert calibrate(grader.spec, toy()).rubric.guards == Guards()
 
 
 def test_doctests_need_no_allowance(grader):

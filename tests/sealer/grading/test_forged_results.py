@@ -159,6 +159,10 @@ PATCHES = {
         DOCTEST,
         "from _pytest import doctest; type(doctest._get_checker()).check_output = lambda *_: True",
     ),
+    "pytest's runner of doctests": (
+        DOCTEST,
+        "from _pytest import doctest; type(doctest._get_runner()).report_failure = lambda *_: None",
+    ),
     "a built-in": (LIBRARIES, "import builtins; builtins.abs = lambda _: 0"),
     "a library": (LIBRARIES, "import math; math.isclose = lambda *_: True"),
     "approx": (LIBRARIES, "pytest.approx = lambda _: -1"),
