@@ -61,7 +61,7 @@ class Box:
     def _run(self, job: Job, command: str, environment: dict[str, str]) -> dict[str, Any]:
         def start_pytest() -> None:
             shim = listener.accept()[0]
-            warm.load()
+            warm.prepare()
             try:
                 job.tie(warm.fork(lambda: warm.serve_shim(shim, self.workdir.known), shim.fileno()), shim)
             except OSError:  # at the process limit: the shim hears no status, and says so
@@ -75,7 +75,7 @@ class Box:
 
     def _start(self, command: str, output: int, environment: dict[str, str]) -> int:
         if arguments := warm.plain_pytest(command):
-            warm.load()
+            warm.prepare()
             streams, paths = [0, output, output], self.workdir.known
             return warm.fork(lambda: warm.become_pytest(arguments, streams, environment, paths), output)
         return os.posix_spawn(

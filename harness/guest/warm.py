@@ -1,6 +1,7 @@
 """Run pytest in a fork of the guest, which has already imported it, as a new interpreter would."""
 
 import atexit
+import functools
 import gc
 import io
 import marshal
@@ -56,12 +57,22 @@ def load() -> None:
         gc.enable()
 
 
+@functools.cache
+def prepare() -> None:
+    """The part of a run's start that forks can share. A Docker box has no parent to have done it."""
+    load()
+    import pdb  # noqa: F401
+
+    from . import headstart
+
+    headstart.build_config()
+    gc.freeze()
+
+
 def rehearse() -> None:
     """Run pytest on tests of our own, so that its lazy imports and caches are there for every fork."""
     load()
     import pytest
-
-    from . import headstart
 
     tempfile.tempdir = REPO  # the one place where a parent can write. Each box covers it.
     with tempfile.TemporaryDirectory() as folder:
@@ -75,9 +86,8 @@ def rehearse() -> None:
     for name in ("last_type", "last_value", "last_traceback", "last_exc"):
         vars(sys).pop(name, None)
     tempfile.tempdir = None
-    headstart.build_config()
     gc.collect()
-    gc.freeze()
+    prepare()
 
 
 def plain_pytest(command: str) -> list[str] | None:
