@@ -11,6 +11,7 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
+import runner
 from benchmarks import cell, plain
 from benchmarks.measure import best, marginal, timed
 from harness.errors import SandboxError
@@ -45,6 +46,19 @@ def evaluate(url, cells, *flags, taskset="set", watch=False):
     verdicts = [json.loads(path.read_text())["graded"] for path in out.glob("cells/*/*/*/verdict-1.json")]
     assert len({found["tree"] for found in verdicts if found["verdict"]["status"] == "solved"}) == cells
     return timing
+
+
+def evaluate_from_python(cells):
+    """The same calls, made by a function, so no model is asked."""
+
+    def agent(issue, repo):
+        for call in cell.calls():
+            repo.call(call)
+
+    started = time.perf_counter()
+    result = runner.evaluate(agents={"function": agent}, taskset="set", repeats=cells, quiet=True)
+    assert result.arms["function"].solved == cells
+    return time.perf_counter() - started
 
 
 def has_docker():
@@ -82,6 +96,7 @@ def cells(peers):
         sides = {
             "plain subprocesses": lambda: plain.each(plain.one_cell, [Path("folders").absolute()] * 30),
             "fixseal, bubblewrap": lambda: marginal(lambda n: evaluate(server.url, n).seconds, 30, 150),
+            "fixseal, bubblewrap, a Python agent": lambda: marginal(evaluate_from_python, 30, 150),
         }
         if docker := has_docker():
             sides["fixseal, Docker"] = lambda: marginal(

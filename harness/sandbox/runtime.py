@@ -71,7 +71,8 @@ class Runtime(Record):
         if not self.matches(here):
             raise InputError(
                 f"The task set was sealed with Python {self.python} and pytest {self.pytest}, and this is "
-                f"Python {here.python} with pytest {here.pytest}. Use the same versions, or seal it again."
+                f"Python {here.python} with pytest {here.pytest}. Use the same versions, or seal it again: "
+                "`sealer derive SET --into SET` does that where the vault is."
             )
 
 

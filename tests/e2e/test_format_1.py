@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tests.support import ROOT, cli, cli_json
+from harness.sandbox import Runtime
+from tests.support import FIXED, ROOT, cli, cli_json
 
 
 @pytest.fixture(autouse=True)
@@ -35,3 +36,16 @@ def test_the_vault_keeps_its_sets_its_ledger_and_its_details(workdir):
 
 def test_the_lock_still_matches_its_plan(bubblewrap):
     assert cli_json("runner", "prereg", "check", "runner.toml")["amendment"] == 0
+
+
+def test_a_sealed_set_still_passes_a_fix_and_fails_the_broken_repo(workdir, default_kind):
+    """The stored calibration must suit today's guards. Under another Python, the set is sealed again."""
+    sealed = cli_json("sealer", "sets", "--vault", "vault")["sets"][-1]
+    same = Runtime(**sealed["runtime"]).matches(Runtime.resolve())
+    made = cli_json("sealer", "derive", "toy", "--into", "toy", "--vault", "vault")["sets"][0]["set"]
+    assert made == ("toy@2" if same else "toy@3")
+    cli("sealer", "export", "public", made, "--vault", "vault", "--out", "public")
+    grade = "sealer", "grade", made, "t1", "--worktree", "public/t1/repo", "--vault", "vault"
+    assert cli_json(*grade, status=1)["reason"] == "tests_failed"
+    (workdir / "public/t1/repo/calc.py").write_text(FIXED)
+    assert cli_json(*grade)["status"] == "solved"

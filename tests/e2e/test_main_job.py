@@ -9,8 +9,8 @@ import pytest
 from harness.sandbox.runtime import PYTHON
 from runner.plan import prompts
 from sealer.source import SHIPPED, load_set
-from tests.support import BIN, checked, cli, cli_json, write_set
-from tests.support.model_server import ModelServer, Say, steps
+from tests.support import BIN, checked, cli, cli_json, toy, write_set
+from tests.support.model_server import ModelServer, Raw, Say, steps
 from tests.support.processes import running, until
 
 pytestmark = pytest.mark.slow
@@ -49,6 +49,24 @@ def test_the_controls_get_the_same_verdicts_in_both_sandboxes(workdir, bubblewra
     first, second = ([(cell["arm"], cell["task"], cell["verdict"]) for cell in run["cells"]] for run in runs)
     assert first == second
     assert [arm["solved"] for arm in runs[0]["arms"].values()] == [6, 0, 0]
+
+
+def test_a_fix_is_solved_although_the_agent_then_ran_out_of_calls_time_or_context(workdir, kind):
+    def run(command):
+        return Say(calls=[{"action": "run", "command": command}])
+
+    overflow = Raw(400, {"error": {"code": "context_length_exceeded", "message": "too long"}})
+    then = {"calls": run("true"), "time": run("sleep 50"), "context": overflow}
+
+    def script(request):
+        ending = re.search(r"\((\w+)\)", request.issue)[1]
+        return then[ending] if request.turn else run("sed -i 's/a - b/a + b/' calc.py")
+
+    write_set(workdir / "set", *map(toy, then))
+    with ModelServer(script) as server:
+        flags = "--model", "openai/scripted", "--base-url", server.url, "--calls", 3, "--seconds", 8
+        result = cli_json("runner", "eval", "--bare", "--taskset", "set", "--sandbox", kind, *flags)
+    assert {c["task"]: (c["stop"], c["status"]) for c in result["cells"]} == {s: (s, "solved") for s in then}
 
 
 def test_seat_against_bare_ends_in_a_table_of_intervals(workdir, default_kind):
