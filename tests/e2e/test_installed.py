@@ -68,8 +68,8 @@ def test_an_agent_that_searches_its_whole_sandbox_finds_nothing_hidden(workdir, 
     shutil.copy(INTERPRETER, python)
     skip = shutil.ignore_patterns("site-packages", "test", "config-*", "idlelib", "*.opt-?.pyc")
     shutil.copytree(sysconfig.get_path("stdlib"), prefix / f"lib/python{PYTHON}", ignore=skip)
-    for library in Path(sys.base_prefix, "lib").glob(f"libpython{PYTHON}.so*"):
-        shutil.copy(library, prefix / "lib")
+    for library in Path(sys.base_prefix, "lib").glob("*.so*"):  # conda's Python brings its own OpenSSL
+        shutil.copy(library, prefix / "lib", follow_symlinks=False)
     site = Path(checked([python, "-c", "import site; print(site.getsitepackages()[-1])"]).stdout.strip())
     assert site.is_relative_to(prefix)
     lend_dependencies(site)

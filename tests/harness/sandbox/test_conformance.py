@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shlex
 import socket
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import pytest
 from harness.files import INSTALLED, home
 from harness.guest.folder import MAX_BYTES
 from harness.sandbox import SandboxSpec, sandbox
-from harness.sandbox.runtime import SITE
+from harness.sandbox.runtime import INTERPRETER, SITE
 from harness.tree import File, Tree
 from tests.support.processes import running, until
 
@@ -253,7 +254,9 @@ def test_a_command_cannot_end_or_read_its_guest(sh):
 
 def test_boxes_share_nothing_at_once_or_in_turn(boxes):
     leave = "touch /repo/a /tmp/a /dev/shm/a; (cd /dev/mqueue && touch a) 2>/dev/null; sleep 0"
-    look = "find /repo /tmp /dev/shm /dev/mqueue -mindepth 1 2>/dev/null; echo /proc/[0-9]* | wc -w"
+    lent = f"-path {shlex.quote(str(Path(*INTERPRETER.parts[:3])))} -prune -o"  # Python may lie in /tmp
+    look = f"find /repo /tmp /dev/shm /dev/mqueue -mindepth 1 {lent} -print 2>/dev/null"
+    look += "; echo /proc/[0-9]* | wc -w"
     with boxes.open() as first:
         clean = first.run(Tree(), look, 60).output.splitlines()[:-1]
         first.run(Tree(), leave, 60)
