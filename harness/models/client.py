@@ -102,7 +102,7 @@ class Client:
             )
             if body.get("error"):
                 raise classify(200, answer.headers, answer.body)
-            return self._reply(self._wire.turn(body), body, history), _unqueued(body, answer.worked)
+            return self._reply(self._wire.turn(body), body, history), _unqueued(body, answer)
         except RecursionError:
             raise Failure("garbled", "it is nested too deeply") from None
         except (LookupError, TypeError, ValueError, AttributeError):
@@ -179,10 +179,10 @@ def _reported_cost(body: Body) -> float | None:
     return cost if 0 <= cost < math.inf else None
 
 
-def _unqueued(body: Body, seconds: float) -> float:
-    """llama.cpp is silent while a request waits for a slot, and then says how long it worked."""
+def _unqueued(body: Body, answer: transport.Answer) -> float:
+    """llama.cpp is silent while a request waits for a slot. Only its chat completions give `timings`."""
     try:
         worked = float(body["timings"]["prompt_ms"] + body["timings"]["predicted_ms"]) / 1000
     except (LookupError, TypeError, ValueError):
-        return seconds
-    return worked if 0 <= worked < seconds else seconds
+        worked = answer.since_last if answer.headers.get("server") == "llama.cpp" else answer.worked
+    return worked if 0 <= worked < answer.worked else answer.worked

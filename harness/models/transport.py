@@ -39,6 +39,8 @@ class Answer(NamedTuple):
     body: bytes
     worked: float
     """The request's seconds, less those in the provider's queue."""
+    since_last: float
+    """The seconds since this server last finished a reply for this process."""
 
 
 class _Line:
@@ -77,6 +79,7 @@ class _Line:
 _lock = threading.Lock()
 _idle: defaultdict[tuple[str, bytes], deque[_Line]] = defaultdict(deque)
 _busy: dict[_Line, Clock] = {}
+_replied: dict[bytes, float] = {}
 
 
 def post(url: httpx.URL, headers: Mapping[str, str], body: bytes, clock: Clock, pads: bool) -> Answer:
@@ -111,7 +114,10 @@ def post(url: httpx.URL, headers: Mapping[str, str], body: bytes, clock: Clock, 
         raise _failure(broken)
     if len(content) > MAX_BODY_BYTES:
         raise Failure("transient", f"an answer of over {MAX_BODY_BYTES // 2**20} MB", wait=float("inf"))
-    return Answer(response.status_code, response.headers, bytes(content), ended - working)
+    since_last = max(ended - _replied.get(url.netloc, working), 0)
+    if response.is_success:
+        _replied[url.netloc] = ended
+    return Answer(response.status_code, response.headers, bytes(content), ended - working, since_last)
 
 
 def _is_filler(piece: bytes) -> bool:

@@ -99,6 +99,22 @@ def test_a_wait_for_a_slot_of_llama_cpp_is_not_the_agents(run, timings, stop):
     assert (done.stop, done.void) == (stop, None)
 
 
+@pytest.mark.parametrize(("server_name", "queues"), [("llama.cpp", True), ("nginx", False)])
+def test_without_timings_only_llama_cpp_is_taken_to_answer_in_turn(run_at, server_name, queues):
+    slot, together = threading.Lock(), threading.Barrier(8, timeout=120)
+
+    def in_turn(request):
+        together.wait()
+        with slot:
+            time.sleep(0.25)
+        return Raw(200, render(Say("Hi."), request), {"server": server_name})
+
+    with ModelServer(in_turn) as server, ThreadPoolExecutor(8) as pool:
+        done = list(pool.map(lambda _: run_at(server.url, wire="messages"), range(8)))
+    last = max(done, key=lambda attempt: attempt.seconds + attempt.waited)
+    assert (last.waited > last.seconds) == queues
+
+
 def test_openrouters_padding_is_the_model_at_work(run):
     done, _ = run(padded, name="openrouter/m", budget=SHORT)
     assert (done.stop, done.void) == ("time", None)
