@@ -92,7 +92,7 @@ def test_a_run_that_is_killed_thirty_times_ends_as_an_undisturbed_one(lab):
 
 
 def fill(path):
-    """Take the room that is free now, and not the reserve that the run gives up meanwhile."""
+    """Take the room that is free now."""
     with open(path, "wb", buffering=0) as file:
         disk = os.fstatvfs(file.fileno())
         file.write(bytes(disk.f_bavail * disk.f_frsize))
@@ -120,10 +120,14 @@ cp -r disk/run run
 
 def test_a_full_disk_stops_the_run_and_keeps_every_attempt_in_flight(lab, bubblewrap, tmp_path):
     lab.taskset(ids(6))
+    full = threading.Event()
 
     def script(request):
         if (task_of(request.issue), request.turn) == ("t3", 1):
             fill(f"/proc/{int(Path('pid').read_text())}/root{tmp_path}/disk/filler")
+            full.set()
+        if task_of(request.issue) > "t3":  # or the last cell might start before the disk is full
+            assert full.wait(PATIENCE)
         return odd_tasks_only(request)
 
     with ModelServer(script) as server:
