@@ -115,6 +115,10 @@ def _settle(spec: SandboxSpec, source: Source) -> tuple[Source, Rubric]:
     """Run the tests after and before the fix, to set the time limit and to ignore those that always fail."""
     calibration = calibrate(spec, source)
     after, rubric = calibration.reference, calibration.rubric
+    fix = source.fixes[REFERENCE]
+    if tests := {path: file for path, file in fix.items() if rubric.protects(path)}:  # as doctests in docs/
+        rest = {path: file for path, file in fix.items() if path not in tests}
+        return _settle(spec, revised(source, hidden=source.hidden.changed(tests), fixes={REFERENCE: rest}))
     if not rubric.hidden:
         if dependants := _dependants(spec, source, rubric):
             return _settle(spec, revised(source, hidden=source.hidden.changed(dependants)))

@@ -145,6 +145,16 @@ def test_a_commit_that_adds_its_case_to_a_mixin_imports(repo):
     assert not any(b"test_two" in file.data for file in source.repo.values())
 
 
+def test_a_doctest_that_the_commit_updates_is_a_hidden_test_and_no_part_of_the_fix(repo):
+    page = "Sums\n====\n\n>>> from calc import add\n>>> add(7, 1)\n{}\n"
+    options = "[pytest]\naddopts = --doctest-glob=*.rst\n"
+    repo.commit(START | {"pytest.ini": options, "docs/usage.rst": page.format(6)})
+    repo.commit(FIX | {"docs/usage.rst": page.format(8)})
+    source = repo.task()
+    assert sorted(source.hidden) == ["docs/usage.rst", "tests/test_sums.py"]
+    assert list(source.fixes["reference"]) == ["calc.py"]
+
+
 def test_a_range_is_scanned_and_each_commit_that_does_not_qualify_says_why(repo):
     first = repo.commit(START)
     repo.commit({"README": "Hello\n"})
