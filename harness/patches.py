@@ -20,7 +20,9 @@ MAX_LINES = 1_000_000
 
 _MODES = {"file": 100644, "exec": 100755, "link": 120000}
 # `git add -A && git diff` names these without their bytes, and no tree holds them.
-_SKIPPED = ("--exclude=*.py[co]", "--exclude=*.DS_Store", "--exclude=*Thumbs.db")
+_SKIPPED = [
+    f"--exclude={name}" for name in ("*.py[co]", "*.DS_Store", "*Thumbs.db", ".coverage", "*/.coverage")
+]
 _NO_PREFIX = re.compile(rb"^diff --git (.{1,4200}) \1$", re.MULTILINE)
 
 

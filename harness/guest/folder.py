@@ -11,7 +11,7 @@ MAX_DEPTH = 50
 MAX_PATH_BYTES = 1024
 
 LITTER = re.compile(
-    r"__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|.*\.py[co]"
+    r"__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.coverage|.*\.py[co]"
     r"|\.DS_Store|\._.*|__MACOSX|Thumbs\.db|desktop\.ini|\.~lock\..*#|\..*\.sw[op]|.*:Zone\.Identifier",
     re.IGNORECASE | re.DOTALL,
 )

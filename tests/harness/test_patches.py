@@ -120,8 +120,8 @@ def test_a_diff_that_leaves_out_a_file_is_refused_rather_than_half_applied(tmp_p
         patches.apply(BEFORE, diff_of_folders(tmp_path, edited(AFTER, {"new.dat": data}), flags))
 
 
-def test_bytecode_that_git_named_without_its_bytes_is_passed_over():
-    name = "__pycache__/x.cpython-311.pyc"
+@pytest.mark.parametrize("name", ["__pycache__/x.cpython-311.pyc", ".coverage", "pkg/.coverage"])
+def test_litter_that_git_named_without_its_bytes_is_passed_over(name):
     litter = (
         f"diff --git a/{name} b/{name}\nnew file mode 100644\nindex 0000000..1234567\n"
         f"Binary files /dev/null and b/{name} differ\n"

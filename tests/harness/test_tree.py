@@ -114,9 +114,11 @@ def test_litter_is_not_part_of_a_tree(tmp_path):
         "desktop.ini",
         ".a.py.swp",
         "a.py:Zone.Identifier",
+        ".coverage",
+        ".coveragerc",
     ):
         (tmp_path / name).touch()
-    assert list(Tree.read(tmp_path)) == ["a.py"]
+    assert sorted(Tree.read(tmp_path)) == [".coveragerc", "a.py"]
 
 
 def test_writing_never_overwrites(tmp_path):
