@@ -8,7 +8,6 @@ from pathlib import Path
 from harness import patches
 from harness.console import warn
 from harness.errors import CheckError, InfrastructureError, InputError
-from harness.guest.folder import MAX_BYTES
 from harness.records import digest, parse
 from harness.tree import Tree
 from sealer.grading.calibrate import calibrate
@@ -63,16 +62,16 @@ def _in_vault(vault: Vault, ref: str, task: str, submission: Path) -> Grading:
 
 
 def _on_tree(repo: Tree, submission: Path, judge: Callable[[Tree], Grading]) -> Grading:
+    patch = None if submission.is_dir() else patches.read(submission)
     try:
-        if submission.is_dir():
+        if patch is None:
             left_out: dict[str, str] = {}
             tree = Tree.read(submission, left_out)
             for path, why in left_out.items():
                 if path != ".git":
                     warn(f"warning: left out {path}: {why}")
         else:
-            with submission.open("rb") as file:
-                tree = patches.apply(repo, file.read(MAX_BYTES + 1))
+            tree = patches.apply(repo, patch)
     except InputError as error:
-        return refuse(str(error) if submission.is_dir() else f"{submission} does not apply: {error}")
+        return refuse(str(error) if patch is None else f"{submission} does not apply: {error}")
     return judge(tree)
