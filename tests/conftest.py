@@ -56,6 +56,13 @@ def workdir(tmp_path, monkeypatch):
     return work
 
 
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    from tests.support.lab import Lab
+
+    return Lab(tmp_path, monkeypatch)
+
+
 @pytest.fixture(scope="session")
 def other_users():
     from tests.support.users import Users

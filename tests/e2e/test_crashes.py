@@ -20,16 +20,11 @@ from harness.events import Attempt
 from runner.records import Cell
 from runner.store import RunFolder
 from tests.support import BIN, ROOT, TEMPTING, bwrap_with, cli_json
-from tests.support.lab import PATIENCE, WRITE_FIX, Lab, contents, ids, started, statuses, task_of
+from tests.support.lab import PATIENCE, WRITE_FIX, contents, ids, started, statuses, task_of
 from tests.support.model_server import ModelServer, Say
 
 pytestmark = pytest.mark.slow
 KILLS = 30
-
-
-@pytest.fixture
-def lab(tmp_path, monkeypatch):
-    return Lab(tmp_path, monkeypatch)
 
 
 def odd_tasks_only(request):

@@ -6,17 +6,12 @@ from pathlib import Path
 import pytest
 
 from tests.support import ROOT, cli, cli_json
-from tests.support.lab import Lab, fixing, ids
+from tests.support.lab import fixing, ids
 from tests.support.model_server import ModelServer, Say
 
 pytestmark = pytest.mark.slow
 ARMS = {"new": {"extends": "seat", "cards": [{"trigger": "sums", "file": "card.md"}]}}
 PLAN = {"control": "seat", "rule": "wins", "wins": 1}
-
-
-@pytest.fixture
-def lab(tmp_path, monkeypatch):
-    return Lab(tmp_path, monkeypatch)
 
 
 def only_with_the_card(request):

@@ -17,11 +17,6 @@ pytestmark = pytest.mark.slow
 OVERFLOW = Raw(400, {"error": {"code": "context_length_exceeded", "message": "too many tokens"}})
 
 
-@pytest.fixture
-def lab(tmp_path, monkeypatch):
-    return Lab(tmp_path, monkeypatch)
-
-
 def error(status, message, **keys):
     return Raw(status, {"error": {"message": message, **keys}})
 

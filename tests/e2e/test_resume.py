@@ -11,15 +11,10 @@ from pytest import approx
 import runner
 from harness.errors import InputError, MismatchError, NewerFormatError
 from tests.support import cli, cli_json
-from tests.support.lab import PATIENCE, PRICE, Lab, contents, fixing, ids, started, task_of
+from tests.support.lab import PATIENCE, PRICE, contents, fixing, ids, started, task_of
 from tests.support.model_server import ModelServer, Raw
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture
-def lab(tmp_path, monkeypatch):
-    return Lab(tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)

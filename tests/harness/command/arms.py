@@ -1,8 +1,6 @@
 """Write a small program, make it an arm, and run one attempt on the toy task."""
 
 import textwrap
-import time
-from pathlib import Path
 
 from harness.agents.command import Command
 from harness.attempt import Job, attempt
@@ -60,22 +58,3 @@ def run(agent, task=None, system=None, cancel=None, **budget):
     opening = [Message(role="system", text=system)] if system else []
     opening.append(Message(role="user", text=task.issue))
     return attempt(Job(task, agent, tuple(opening), Budget(**budget), SandboxSpec(kind="bubblewrap")), cancel)
-
-
-def processes(word):
-    """The command lines on this machine that hold `word`."""
-    found = []
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        try:
-            line = path.read_bytes()
-        except OSError:
-            continue
-        found += [line] if word.encode() in line else []
-    return found
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)

@@ -181,7 +181,7 @@ def test_gits_history_and_an_installed_fixseals_task_sets_are_masked(base):
 
 
 def test_a_machine_without_bubblewrap_is_refused(base):
-    code = "from tests.harness.command.arms import *; build(Path(), ['python3'])"
+    code = "from pathlib import Path; from tests.harness.command.arms import *; build(Path(), ['python3'])"
     env = os.environ | {"PATH": str(base)}
     (base / "git").symlink_to(shutil.which("git"))
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=env, capture_output=True, text=True)

@@ -16,8 +16,9 @@ from hypothesis import strategies as st
 from harness.agents.command import process
 from harness.agents.command.scrub import Scrubber
 from harness.events import Usage
-from tests.harness.command.arms import arm, processes, program, run, until, write
+from tests.harness.command.arms import arm, program, run, write
 from tests.support import ROOT, toy
+from tests.support.processes import running, until
 
 KEY = 'sk-made/up+"key"-0123456789'
 
@@ -159,7 +160,7 @@ def family(name, then):
 def test_children_end_with_a_program_that_finishes(base):
     name = uuid.uuid4().hex
     assert run(arm(base, family(name, "pass"))).stop == "finished"
-    assert not processes(name)
+    assert not running(name)
 
 
 @pytest.mark.slow
@@ -167,11 +168,11 @@ def test_a_program_that_hangs_is_ended_with_all_its_children(base):
     name = uuid.uuid4().hex
     agent = arm(base, family(name, "signal.signal(signal.SIGTERM, signal.SIG_IGN); time.sleep(1000)"))
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(run, agent, seconds=6)
-        until(lambda: processes(name))
-    done = running.result()
+        future = pool.submit(run, agent, seconds=6)
+        until(lambda: running(name))
+    done = future.result()
     assert (done.stop, done.void, done.tree) == ("time", None, toy().fixed().digest)
-    assert not processes(name)
+    assert not running(name)
 
 
 def test_hanging_before_the_first_call_earns_no_void(base):
@@ -193,23 +194,24 @@ def test_a_cancelled_attempt_keeps_its_cost_and_leaves_no_process(base):
     name, cancel = uuid.uuid4().hex, threading.Event()
     code = """\n        report.write_text('{"cost": 2}')""" + family(name, "time.sleep(1000)")
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(run, arm(base, code), cancel=cancel)
-        until(lambda: processes(name))
+        future = pool.submit(run, arm(base, code), cancel=cancel)
+        until(lambda: running(name))
         cancel.set()
-    assert "stopped" in running.result().void and running.result().cost == 2
-    until(lambda: not processes(name))
+    assert "stopped" in future.result().void and future.result().cost == 2
+    until(lambda: not running(name))
 
 
 def test_a_killed_runner_leaves_no_process_and_no_scratch_folder(base, tmp_path):
     name = uuid.uuid4().hex
     program(base / "agent.py", family(name, "time.sleep(1000)"))
     (scratch := tmp_path / "scratch").mkdir()
-    code = f"from tests.harness.command.arms import *; run(build(Path({str(base)!r})))"
+    code = "from pathlib import Path; from tests.harness.command.arms import *; "
+    code += f"run(build(Path({str(base)!r})))"
     env = os.environ | {"TMPDIR": str(scratch)}
     with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, env=env) as runner:
         try:
-            until(lambda: processes(name))
+            until(lambda: running(name))
         finally:
             runner.kill()
-    until(lambda: not processes(name) and not processes(str(base)))
+    until(lambda: not running(name) and not running(str(base)))
     assert not list(scratch.iterdir())

@@ -14,9 +14,10 @@ from harness.tool import SCHEMA
 from sealer.grading.grade import grade
 from sealer.source import load_set
 from sealer.validate import sandbox_for, validate
-from tests.harness.command.arms import arm, build, processes, run, write
+from tests.harness.command.arms import arm, build, run, write
 from tests.support import FIXED, ROOT, toy
 from tests.support.model_server import ModelServer, Raw, Say, steps
+from tests.support.processes import running
 
 MCP_CLIENT = """
 import asyncio, json, os, sys
@@ -157,14 +158,14 @@ def test_the_address_is_in_no_command_line_and_dies_with_the_attempt(base):
             line.sendall(os.environ["REPO_TOOL_URL"].encode())
             line.recv(1)
         """
-        running = pool.submit(run, arm(base, code))
+        future = pool.submit(run, arm(base, code))
         with listener.accept()[0] as line:
             url = urlsplit(line.recv(1000).decode())
             assert url.hostname == "127.0.0.1"
-            assert processes(str(base / "agent.py"))
-            assert not processes(url.path.split("/")[1])
+            assert running(str(base / "agent.py"))
+            assert not running(url.path.split("/")[1])
             served = listeners(url.port)
-        assert running.result().stop == "finished"
+        assert future.result().stop == "finished"
     assert served and not served & listeners(url.port)
 
 

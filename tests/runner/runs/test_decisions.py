@@ -10,15 +10,10 @@ from harness.errors import InputError, MismatchError
 from runner.plan.prereg import preregister
 from runner.report.terminal import result_text
 from tests.support import cli
-from tests.support.lab import ODD, Agent, Lab, ids
+from tests.support.lab import ODD, Agent, ids
 
 pytestmark = pytest.mark.slow
 WINS = {"rule": "wins", "wins": 1}
-
-
-@pytest.fixture
-def lab(tmp_path, monkeypatch):
-    return Lab(tmp_path, monkeypatch)
 
 
 def outcome(decision):

@@ -17,14 +17,9 @@ from harness.sandbox import SandboxSpec
 from harness.tool import Budget
 from runner.store import RunFolder, find_run
 from tests.support import toy, write_set
-from tests.support.lab import WRITE_FIX, Agent, Lab, contents, fixing, ids, statuses
+from tests.support.lab import WRITE_FIX, Agent, contents, fixing, ids, statuses
 from tests.support.model_server import ModelServer
 from tests.support.processes import running, until
-
-
-@pytest.fixture
-def lab(tmp_path, monkeypatch):
-    return Lab(tmp_path, monkeypatch)
 
 
 def test_resume_runs_only_the_void_and_the_half_written_cell_and_keeps_what_was_spent(lab):
